@@ -1,0 +1,100 @@
+// Builds the npm package into `wasm-pkg/dist/`.
+import { copyFileSync, cpSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { root, run, say, targetDir } from "./shell.mjs";
+import { needPackageTools, WASM_TARGET } from "./tools.mjs";
+
+/** The wasm modules, with the Cargo features of each and the entry points that use it. */
+const VARIANTS = {
+  full: { features: "exports,full", entries: ["index"] },
+  slim: { features: "exports", entries: ["slim"] },
+};
+
+/** The bundles made of each entry point. They differ in how they load the wasm module. */
+const TARGETS = [
+  { host: "node", format: "esm" },
+  { host: "node", format: "cjs" },
+  { host: "browser", format: "esm" },
+  { host: "workerd", format: "esm" },
+];
+
+const source = join(root, "wasm-pkg/js");
+const generated = join(root, "wasm-pkg/generated");
+const dist = join(root, "wasm-pkg/dist");
+
+/**
+ * Builds the package. A `debug` build is unoptimised, and its slim entry point has the full module.
+ * Without `wasm`, the last build's modules are used again.
+ */
+export async function buildPackage({ debug = false, wasm = true } = {}) {
+  needPackageTools();
+  if (wasm) buildModules(debug);
+
+  say("Bundling the package");
+  rmSync(dist, { recursive: true, force: true });
+  mkdirSync(dist);
+  for (const variant of Object.keys(VARIANTS)) await bundle(variant);
+  declareTypes();
+}
+
+function buildModules(debug) {
+  for (const [variant, { features }] of Object.entries(VARIANTS)) {
+    say(`Building the ${variant} wasm module`);
+    if (!debug || variant === "full") {
+      const crate = ["-p", "redexa-wasm", "--crate-type=cdylib", `--features=${features}`];
+      run("cargo", ["rustc", ...crate, `--target=${WASM_TARGET}`, ...(debug ? [] : ["--release"])]);
+    }
+    const built = join(targetDir, WASM_TARGET, debug ? "debug" : "release", "redexa_wasm.wasm");
+    run("wasm-bindgen", [built, "--target=web", "--out-dir", generated, "--out-name", variant]);
+    const module = join(generated, `${variant}_bg.wasm`);
+    if (!debug) run("wasm-opt", ["-O3", "--strip-debug", module, "-o", module]);
+  }
+}
+
+async function bundle(variant) {
+  const { build } = await import("esbuild");
+  const { deflateRawSync } = await import("node:zlib");
+  const file = `${variant}.wasm`;
+  copyFileSync(join(generated, `${variant}_bg.wasm`), join(dist, file));
+  const deflated = deflateRawSync(readFileSync(join(dist, file)), { level: 9 }).toString("base64");
+
+  const bundles = TARGETS.map(({ host, format }) => {
+    const hasCli = variant === "full" && host === "node" && format === "esm";
+    const entries = [...VARIANTS[variant].entries, ...(hasCli ? ["cli"] : [])];
+    const paths = {
+      "#bindings": [join(generated, `${variant}.js`)],
+      "#module": [join(source, `load/${host}.ts`)],
+    };
+    return build({
+      entryPoints: entries.map((entry) => join(source, `${entry}.ts`)),
+      outdir: join(dist, host),
+      outExtension: { ".js": format === "cjs" ? ".cjs" : ".js" },
+      bundle: true,
+      format,
+      platform: host === "node" ? "node" : "browser",
+      target: "es2022",
+      tsconfigRaw: { compilerOptions: { paths } },
+      alias: { "redexa.wasm": `../${file}` },
+      external: ["*.wasm", ...optionalPeers()],
+      define: {
+        WASM_FILE: JSON.stringify(`../${file}`),
+        WASM_DEFLATED: JSON.stringify(host === "browser" ? deflated : ""),
+        ...(format === "cjs" && { "import.meta.dirname": "__dirname" }),
+      },
+      logOverride: { "empty-import-meta": "silent" },
+    });
+  });
+  await Promise.all(bundles);
+}
+
+function optionalPeers() {
+  const { peerDependencies = {} } = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
+  return Object.keys(peerDependencies);
+}
+
+/** Checks the TypeScript, and writes its declarations once for `import` and once for `require`. */
+function declareTypes() {
+  run("tsc", []);
+  cpSync(join(dist, "types"), join(dist, "types-cjs"), { recursive: true });
+  writeFileSync(join(dist, "types-cjs/package.json"), '{ "type": "commonjs" }\n');
+}

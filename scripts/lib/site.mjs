@@ -1,0 +1,23 @@
+// Builds and serves the playground. `Trunk.toml` says how.
+import { run, say } from "./shell.mjs";
+import { needSiteTools } from "./tools.mjs";
+
+/** Builds the static site into `dist/`. */
+export function buildSite({ debug = false } = {}) {
+  needSiteTools();
+  say("Building the site");
+  trunk("build", debug, []);
+}
+
+/** Serves the playground on loopback, and rebuilds it when a file changes. */
+export function serveSite({ debug = false, port }) {
+  needSiteTools();
+  say("Building the playground; Trunk prints its address when it is ready");
+  trunk("serve", debug, ["--address=127.0.0.1", ...(port ? [`--port=${port}`] : [])]);
+}
+
+function trunk(command, debug, args) {
+  // Trunk reads NO_COLOR as one of its own flags, and refuses the usual value `1`.
+  const env = { ...process.env, NO_COLOR: String(Boolean(process.env.NO_COLOR)) };
+  run("trunk", [command, ...(debug ? [] : ["--release"]), ...args], { env });
+}

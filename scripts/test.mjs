@@ -1,0 +1,61 @@
+// npm test -- [lint] [core] [package] [browser] [--debug]
+// Each stage builds what it tests. With no stage named, all of them run.
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
+import { parseArgs } from "node:util";
+import { findChromium } from "./lib/chromium.mjs";
+import { buildPackage } from "./lib/package.mjs";
+import { root, run, say, stop } from "./lib/shell.mjs";
+import { buildSite } from "./lib/site.mjs";
+import { needNodeModules, needRust, WASM_TARGET } from "./lib/tools.mjs";
+
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: { debug: { type: "boolean" } },
+});
+
+const stages = {
+  lint() {
+    run("cargo", ["fmt", "--all", "--check"]);
+    run("biome", ["ci", "--error-on-warnings"]);
+    const everything = [
+      "--workspace",
+      "--all-targets",
+      "--features=redexa-wasm/exports,redexa-wasm/full",
+    ];
+    run("cargo", ["clippy", "--locked", ...everything, "--", "-D", "warnings"]);
+    // Alone, so that no other crate's features switch `std` on in a shared dependency.
+    run("cargo", ["check", "-p", "redexa-no-std", "--features=alone", `--target=${WASM_TARGET}`]);
+  },
+  core() {
+    run("cargo", ["test", "-p", "redexa-core"]);
+  },
+  async package() {
+    await buildPackage(values);
+    await nodeTests("tests/package");
+  },
+  async browser() {
+    buildSite(values);
+    await nodeTests("tests/browser");
+  },
+};
+
+async function nodeTests(folder) {
+  process.env.CHROMIUM = await findChromium();
+  const names = readdirSync(join(root, folder), { recursive: true });
+  const files = names
+    .filter((name) => name.endsWith(".test.mjs"))
+    .map((name) => join(folder, name));
+  run(process.execPath, ["--test", "--test-reporter=spec", ...files.sort()]);
+}
+
+needNodeModules();
+needRust();
+for (const name of positionals.length > 0 ? positionals : Object.keys(stages)) {
+  if (!Object.hasOwn(stages, name))
+    stop(`no stage \`${name}\`; choose from ${Object.keys(stages).join(", ")}`);
+  say(`Stage: ${name}`);
+  const start = Date.now();
+  await stages[name]();
+  say(`Stage ${name} passed in ${Math.round((Date.now() - start) / 1000)} s`);
+}

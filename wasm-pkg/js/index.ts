@@ -1,0 +1,2 @@
+// `redexa`: the slim entry point, with the importers and the λ tools.
+export * from "./slim.js";

@@ -1,0 +1,11 @@
+// What the bundler supplies to the loaders beside this file.
+
+/** The wasm module's path, from the bundle. */
+declare const WASM_FILE: string;
+/** The wasm module, deflated and in base 64. */
+declare const WASM_DEFLATED: string;
+
+declare module "redexa.wasm" {
+  const module: WebAssembly.Module;
+  export default module;
+}

@@ -1,0 +1,15 @@
+//! The functions that the TypeScript in `js/` calls. Structured values cross as JSON text.
+
+use wasm_bindgen::prelude::*;
+
+/// Makes a panic print its message, where wasm would only say "unreachable".
+#[wasm_bindgen(start)]
+pub fn start() {
+    console_error_panic_hook::set_once();
+}
+
+/// The release of Redexa that this module was built from.
+#[wasm_bindgen]
+pub fn version() -> String {
+    env!("CARGO_PKG_VERSION").into()
+}
