@@ -3,3 +3,9 @@ import * as wasm from "./wasm.js";
 
 /** This release of Redexa. */
 export const version: string = wasm.version();
+
+export { RedexaError, type RefusalKind } from "./error.js";
+export { fileStore } from "./stores/file.js";
+export { indexedDBStore } from "./stores/indexeddb.js";
+export { memoryStore } from "./stores/memory.js";
+export type { Store, StoreWriter } from "./stores/store.js";

@@ -1,0 +1,30 @@
+/**
+ * Why a call was refused. A run that starts and then fails is not thrown: it is an outcome.
+ *
+ * - `compile`: the program has errors.
+ * - `usage`: an argument or option is wrong, so nothing ran.
+ * - `journal`: the journal is damaged, or from a newer release.
+ * - `conflict`: another run holds the store, or has already used it.
+ * - `store`: the store could not be read or written.
+ */
+export type RefusalKind = "compile" | "usage" | "journal" | "conflict" | "store";
+
+/** What Redexa's functions throw. */
+export class RedexaError extends Error {
+  override name = "RedexaError";
+
+  constructor(
+    readonly kind: RefusalKind,
+    message: string,
+    options?: ErrorOptions,
+  ) {
+    super(message, options);
+  }
+}
+
+/** The message of anything that was thrown. */
+export function messageOf(thrown: unknown): string {
+  const message = (thrown as { message?: unknown } | null)?.message;
+  if (typeof message === "string") return message;
+  return typeof thrown === "object" ? "an object that is not an error was thrown" : String(thrown);
+}
