@@ -10,3 +10,7 @@ extern crate alloc;
 // Text and data.
 pub mod diagnostic;
 pub mod source;
+
+// The untyped λ-calculus.
+#[cfg(feature = "lambda")]
+pub mod lambda;
