@@ -51,7 +51,9 @@ impl Claim {
                 step.steps == 1 && step.term == *after
             }
             Claim::Steps(Some(strategy)) => steps_between(before, strategy.into(), after).is_some(),
-            Claim::Steps(None) if after.is_in(Form::Strong) => Claim::Normalizes.holds(before, after),
+            Claim::Steps(None) if after.is_in(Form::Strong) => {
+                Claim::Normalizes.holds(before, after)
+            }
             Claim::Steps(None) => distance(before, after).is_some(),
             Claim::Normalizes => normalize(before, NormalForm::LIMITS.fuel / 20, after.size())
                 .is_ok_and(|normal| normal.term() == *after),

@@ -107,7 +107,8 @@ impl Derivation {
     }
 
     fn rename_for(&mut self, redex: Redex, picked: bool) -> bool {
-        redex.rule == Rule::Beta && self.push(Redex { rule: Rule::Alpha, ..redex }, picked).is_some()
+        redex.rule == Rule::Beta
+            && self.push(Redex { rule: Rule::Alpha, ..redex }, picked).is_some()
     }
 
     fn push(&mut self, redex: Redex, picked: bool) -> Option<()> {

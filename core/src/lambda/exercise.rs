@@ -103,7 +103,10 @@ pub fn judge(term: &Term, options: Options, answer: Answer) -> Verdict {
         Some(n) => wrong(Mistake::SeveralSteps(n), format!("That is {n} steps at once. Take one.")),
         None => slip.unwrap_or_else(|| {
             let redex = quote_at(&before, redex);
-            wrong(Mistake::Other, format!("That does not follow. The redex to contract is {redex}."))
+            wrong(
+                Mistake::Other,
+                format!("That does not follow. The redex to contract is {redex}."),
+            )
         }),
     }
 }

@@ -50,7 +50,9 @@ impl Derivation {
 fn beta(zipper: &Zipper, strategy: Option<Strategy>) -> Option<String> {
     let (name, body, argument) = zipper.focus.beta_parts()?;
     let mut uses = 0;
-    body.walk(|term, depth| uses += usize::from(matches!(term.kind(), Kind::Bound(i) if *i == depth)));
+    body.walk(|term, depth| {
+        uses += usize::from(matches!(term.kind(), Kind::Bound(i) if *i == depth))
+    });
     let quoted = quote(zipper, argument);
     let action = match uses {
         0 => format!("discard {quoted}, since the body never uses `{name}`"),

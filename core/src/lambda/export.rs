@@ -67,7 +67,9 @@ impl Derivation {
             redex: steps.get(index).map(|step| step.redex),
         });
         match format {
-            Format::Text => lines.map(|line| line.arrow() + &joined(&line.layout.pieces) + "\n").collect(),
+            Format::Text => {
+                lines.map(|line| line.arrow() + &joined(&line.layout.pieces) + "\n").collect()
+            }
             Format::Latex => {
                 let rows: Vec<String> = lines.map(|line| latex_row(&line)).collect();
                 format!("\\begin{{align*}}\n{}\n\\end{{align*}}\n", rows.join(" \\\\\n"))
@@ -118,7 +120,9 @@ fn latex_name(name: &str, font: &str) -> String {
         "Θ" => "\\Theta ".into(),
         "…" => "\\ldots ".into(),
         _ if letter.len() == 1 && letter != "_" && font == "mathit" => letter.into(),
-        _ if letter.bytes().all(|byte| byte.is_ascii_alphabetic()) => format!("\\{font}{{{letter}}}"),
+        _ if letter.bytes().all(|byte| byte.is_ascii_alphabetic()) => {
+            format!("\\{font}{{{letter}}}")
+        }
         _ => format!("\\text{{{}}}", letter.chars().map(latex_char).collect::<String>()),
     };
     match &stem[letter.len()..] {
@@ -148,7 +152,8 @@ fn svg(lines: impl Iterator<Item = Line>) -> String {
         let [before, redex, after] = line.parts().map(joined);
         let mut left = LETTER;
         let arrow = line.arrow();
-        let spans = [(&arrow, "#6b7280"), (&before, "#111827"), (&redex, "#9a3412"), (&after, "#111827")];
+        let spans =
+            [(&arrow, "#6b7280"), (&before, "#111827"), (&redex, "#9a3412"), (&after, "#111827")];
         for (index, (text, colour)) in spans.into_iter().enumerate() {
             let length = width(text);
             if index == 2 && length > 0 {

@@ -98,7 +98,9 @@ pub(super) fn lex(source: &str) -> Result<Vec<Token<'_>>, Diagnostic> {
 pub(super) fn continues_name(c: char) -> bool {
     match c {
         'a'..='z' | 'A'..='Z' | '0'..='9' | '_' | '\'' => true,
-        '\0'..='\u{a0}' | 'λ' | '𝜆' | '→' | '↦' | '≔' | '‹' | '›' | '…' | '“' | '”' => false,
+        '\0'..='\u{a0}' | 'λ' | '𝜆' | '→' | '↦' | '≔' | '‹' | '›' | '…' | '“' | '”' => {
+            false
+        }
         '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{2069}' => false,
         '\u{feff}' | '\u{fffd}' => false,
         _ => !c.is_whitespace(),

@@ -129,7 +129,11 @@ enum Role<'a> {
     /// The right side of a `let` binding.
     Value(&'a str),
     /// A binder's scope. `value` is there for a `let`.
-    Body { word: &'a str, shadowed: Option<u32>, value: Option<Term> },
+    Body {
+        word: &'a str,
+        shadowed: Option<u32>,
+        value: Option<Term>,
+    },
 }
 
 struct Parser<'a, 'd> {

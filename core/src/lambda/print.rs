@@ -26,8 +26,15 @@ enum Mark {
     /// The gap between a function and its argument.
     Gap,
     /// A binder, and whether it starts and ends its run of binders.
-    Binder { name: u32, first: bool, last: bool },
-    Variable { name: u32, index: u32 },
+    Binder {
+        name: u32,
+        first: bool,
+        last: bool,
+    },
+    Variable {
+        name: u32,
+        index: u32,
+    },
     Word(u32),
 }
 
@@ -78,9 +85,9 @@ impl Flat {
                     CLOSE => emit(Mark::Close, (task >> 2) as usize),
                     UNBIND => _ = scope.pop(),
                     _ => {
- emit(Mark::Gap, (task >> 2) as usize);
- break;
-}
+                        emit(Mark::Gap, (task >> 2) as usize);
+                        break;
+                    }
                 }
             }
             (operand, argument) = (true, true);

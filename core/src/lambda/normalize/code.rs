@@ -97,7 +97,9 @@ impl Compiler {
                     let op = match self.atom(argument, (lets, depth)) {
                         Some(Op::Local(index)) => Op::PushLocal(index),
                         Some(Op::Global(number)) => Op::PushGlobal(number),
-                        _ if argument.loose() == 0 && matches!(argument.kind(), Kind::Lambda(..)) => {
+                        _ if argument.loose() == 0
+                            && matches!(argument.kind(), Kind::Lambda(..)) =>
+                        {
                             Op::PushGlobal(self.global(argument.clone(), 0))
                         }
                         _ => {
