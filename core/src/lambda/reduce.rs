@@ -27,7 +27,7 @@ pub struct Options {
 
 impl Default for Options {
     fn default() -> Self {
-        Options { strategy: Strategy::Normal, eta: false, fuel: 1_000_000, max_size: 1_000_000 }
+        Options { strategy: Strategy::Normal, eta: false, fuel: 1_000_000, max_size: 10_000_000 }
     }
 }
 
