@@ -20,7 +20,7 @@ pub(super) enum Item {
 }
 
 /// An [`Item`] in four bytes, since a normal form may have tens of millions.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) struct Packed(pub u32);
 
 impl Item {
@@ -145,38 +145,56 @@ impl Flat {
         struct Binder {
             name: usize,
             position: usize,
-            /// The number of subterms outstanding once its body has ended.
-            outstanding: usize,
+            /// The value of `closing` outside it.
+            closing: usize,
         }
         let mut scope: Vec<Binder> = Vec::new();
-        // For each name, the levels of the open binders that still have it.
+        // For each name, the levels of the open binders that still have it, each plus one.
         let mut holders: Vec<Vec<u32>> = vec![Vec::new(); self.names.all.len()];
         let mut captors = Vec::new();
-        let mut outstanding = 1;
-        for (position, item) in self.items.iter().enumerate() {
-            let (name, level) = match item.unpack() {
+        // The subterms yet to end, and how many there will be when the innermost scope does.
+        let (mut outstanding, mut closing) = (1, usize::MAX);
+        let mut items = self.items.iter().enumerate();
+        while let Some((position, item)) = items.next() {
+            let (name, own) = match item.unpack() {
                 Item::Apply => {
+                    // In a run of `f (f (f`, the last stands for them all.
+                    if let times @ 2.. = self.run(position) {
+                        items.nth(times * 2 - 3);
+                    }
                     outstanding += 1;
                     continue;
                 }
                 Item::Lambda(name) => {
-                    let name = name as usize;
-                    holders[name].push(scope.len() as u32);
-                    scope.push(Binder { name, position, outstanding: outstanding - 1 });
+                    scope.push(Binder { name: name as usize, position, closing });
+                    holders[name as usize].push(scope.len() as u32);
+                    closing = outstanding - 1;
                     continue;
                 }
-                Item::Bound(level) => (scope[level as usize].name, Some(level)),
-                Item::Word(name) => (name as usize, None),
+                Item::Bound(level) => (scope[level as usize].name, level + 1),
+                Item::Word(name) => (name as usize, 0),
             };
-            while holders[name].pop_if(|holder| Some(*holder) > level).is_some() {}
+            while holders[name].pop_if(|holder| *holder > own).is_some() {}
             outstanding -= 1;
-            while let Some(binder) = scope.pop_if(|binder| binder.outstanding == outstanding) {
-                if holders[binder.name].pop_if(|holder| *holder as usize == scope.len()).is_none() {
+            while outstanding == closing
+                && let Some(binder) = scope.pop()
+            {
+                let own = scope.len() as u32 + 1;
+                if holders[binder.name].pop_if(|holder| *holder == own).is_none() {
                     captors.push((binder.position, position));
                 }
+                closing = binder.closing;
             }
         }
         captors
+    }
+
+    /// How many times the application at `position` and its function, a lone name, are repeated.
+    pub fn run(&self, position: usize) -> usize {
+        let (pairs, _) = self.items[position..].as_chunks::<2>();
+        let leaf = |pair: &&[Packed; 2]| matches!(pair[1].unpack(), Item::Bound(_) | Item::Word(_));
+        let first = pairs.first().filter(leaf);
+        first.map_or(0, |first| pairs.iter().take_while(|pair| *pair == first).count())
     }
 
     pub fn name(&self, number: u32) -> &Name {

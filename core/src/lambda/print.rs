@@ -36,22 +36,44 @@ enum Mark {
         index: u32,
     },
     Word(u32),
+    /// `(name ` so many times.
+    OpenMany {
+        name: u32,
+        times: usize,
+    },
+    CloseMany(usize),
 }
 
 impl Flat {
-    /// Emits the marks in reading order, each with the position of its node.
-    #[inline(always)]
-    fn marks(&self, mut emit: impl FnMut(Mark, usize)) {
-        // What to do when a subterm ends, with a position in the bits above.
+    /// Emits the marks in reading order, each with the position of its node. With `repeats`, a
+    /// run of `(f (f (f`, of which a large numeral has millions, takes a few marks in all.
+    fn marks(&self, repeats: bool, mut emit: impl FnMut(Mark, usize)) {
+        // What to do when a subterm ends, with a position or a count in the bits above.
         const ARGUMENT: u32 = 0;
         const CLOSE: u32 = 1;
-        const UNBIND: u32 = 2;
+        const CLOSE_MANY: u32 = 2;
+        const UNBIND: u32 = 3;
         let mut pending: Vec<u32> = Vec::new();
         let mut scope: Vec<u32> = Vec::new();
         let (mut operand, mut argument, mut binding) = (false, false, false);
-        for (position, item) in self.items.iter().enumerate() {
+        let mut items = self.items.iter().enumerate();
+        while let Some((position, item)) = items.next() {
             let here = (position as u32) << 2;
             match item.unpack() {
+                Item::Apply
+                    if repeats
+                        && argument
+                        && let times @ 3.. = self.run(position) =>
+                {
+                    let name = match self.items[position + 1].unpack() {
+                        Item::Bound(level) => scope[level as usize],
+                        _ => self.items[position + 1].0 >> 2,
+                    };
+                    emit(Mark::OpenMany { name, times }, position);
+                    pending.push((times as u32) << 2 | CLOSE_MANY);
+                    items.nth(times * 2 - 2);
+                    continue;
+                }
                 Item::Apply => {
                     if argument {
                         emit(Mark::Open, position);
@@ -83,6 +105,7 @@ impl Flat {
             while let Some(task) = pending.pop() {
                 match task & 3 {
                     CLOSE => emit(Mark::Close, (task >> 2) as usize),
+                    CLOSE_MANY => emit(Mark::CloseMany((task >> 2) as usize), position),
                     UNBIND => _ = scope.pop(),
                     _ => {
                         emit(Mark::Gap, (task >> 2) as usize);
@@ -99,6 +122,10 @@ impl Flat {
         match (mark, notation) {
             (Mark::Open, _) => out.push('('),
             (Mark::Close, _) => out.push(')'),
+            (Mark::OpenMany { name, times }, _) => {
+                repeat(&format!("({} ", self.name(name)), times, out);
+            }
+            (Mark::CloseMany(times), _) => repeat(")", times, out),
             (Mark::Gap, _) => out.push(' '),
             (Mark::Binder { name, first, last }, Notation::Named) => {
                 out.push_str(if first { "λ" } else { "" });
@@ -121,11 +148,18 @@ impl Flat {
 
     pub(super) fn text(&self) -> String {
         let mut out = String::with_capacity(self.items.len() * 2 + 16);
-        self.marks(
-            #[inline(always)]
-            |mark, _| self.write(mark, Notation::Named, &mut out),
-        );
+        self.marks(true, |mark, _| self.write(mark, Notation::Named, &mut out));
         out
+    }
+}
+
+/// Appends copies by doubling.
+fn repeat(text: &str, times: usize, out: &mut String) {
+    let (start, length) = (out.len(), text.len() * times);
+    out.push_str(text);
+    while out.len() - start < length {
+        let done = out.len() - start;
+        out.extend_from_within(start..start + done.min(length - done));
     }
 }
 
@@ -207,7 +241,7 @@ impl Term {
     pub fn layout(&self, notation: Notation, limit: usize) -> Layout {
         let flat = Flat::of(self, &[], limit);
         let mut pieces = Vec::new();
-        flat.marks(|mark, position| {
+        flat.marks(false, |mark, position| {
             let mut text = String::new();
             flat.write(mark, notation, &mut text);
             pieces.push((text, position));
@@ -269,7 +303,7 @@ impl Term {
     pub fn de_bruijn(&self) -> String {
         let flat = Flat::of(self, &[], super::MAX_SIZE);
         let mut out = String::new();
-        flat.marks(|mark, _| flat.write(mark, Notation::DeBruijn, &mut out));
+        flat.marks(false, |mark, _| flat.write(mark, Notation::DeBruijn, &mut out));
         out
     }
 }

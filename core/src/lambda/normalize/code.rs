@@ -20,6 +20,10 @@ pub(super) enum Op {
     Push(u32),
     PushLocal(u32),
     PushGlobal(u32),
+    /// A `Push` and then a `Local`, since most code ends so.
+    Call(u16, u32),
+    /// A `PushLocal` and then a `Local`.
+    CallLocal(u16, u32),
 }
 
 /// A term with no loose variable, which needs no environment and is evaluated once.
@@ -80,6 +84,17 @@ pub(super) fn compile(term: &Term) -> (Program, Names) {
             User::Global(number) => compiler.globals[number] = Global::Code(address),
         }
         compiler.block(&term, scope);
+    }
+    for at in 1..compiler.code.len() {
+        if let Op::Local(index) = compiler.code[at]
+            && let Ok(index) = u16::try_from(index)
+        {
+            compiler.code[at - 1] = match compiler.code[at - 1] {
+                Op::Push(address) => Op::Call(index, address),
+                Op::PushLocal(argument) => Op::CallLocal(index, argument),
+                other => other,
+            };
+        }
     }
     (Program { code: compiler.code, globals: compiler.globals }, compiler.names)
 }

@@ -1,10 +1,12 @@
-//! The machine's memory: pairs of words, with Cheney's copying collector.
+//! The machine's memory: a heap and a stack that grow towards each other, so that one test
+//! finds room for both, and Cheney's copying collector.
 
 use alloc::vec;
 use alloc::vec::Vec;
 use core::mem;
 
-/// Two words. The second is the index of a cell; so is the first, unless it has a tag.
+/// Two words. The second is the index of a cell. In the heap, so is the first, unless it has a
+/// tag; on the stack, the first is a role.
 ///
 /// | First | Second | Meaning |
 /// |---|---|---|
@@ -24,8 +26,10 @@ pub(super) const EMPTY: u32 = 0;
 
 pub(super) struct Heap {
     pub cells: Vec<Cell>,
-    /// The first unused cell.
+    /// The first cell above the heap.
     pub top: usize,
+    /// The newest frame of the stack, which runs from here to the end.
+    pub stack: usize,
     /// The leading cells, which are roots and keep their places.
     globals: usize,
     spare: Vec<Cell>,
@@ -33,23 +37,22 @@ pub(super) struct Heap {
 
 impl Heap {
     /// Small enough to cost a small term nothing.
-    const FIRST: usize = 1 << 11;
-    /// Up to this size, which fits a processor's cache, the heap grows at every collection.
-    const ROOMY: usize = 1 << 15;
+    const FIRST: usize = 1 << 10;
+    /// Up to this size, which fits a processor's cache, memory grows at every collection.
+    const ROOMY: usize = 1 << 13;
 
-    pub fn new(globals: impl ExactSizeIterator<Item = Cell>) -> Heap {
+    pub fn new(globals: impl ExactSizeIterator<Item = Cell>, bottom: Cell) -> Heap {
         let top = globals.len();
-        let mut cells = vec![Cell::default(); top + Heap::FIRST];
+        let mut cells = vec![bottom; top + Heap::FIRST];
         cells.iter_mut().zip(globals).for_each(|(cell, global)| *cell = global);
-        Heap { cells, top, globals: top, spare: Vec::new() }
+        Heap { stack: cells.len() - 1, cells, top, globals: top, spare: Vec::new() }
     }
 
-    /// Keeps what the roots reach, updates them, and makes room. Returns the live cells.
-    pub fn collect<'a>(&mut self, roots: impl Iterator<Item = &'a mut u32>) -> usize {
-        let mut new = mem::take(&mut self.spare);
-        let capacity = self.cells.len();
-        new.resize(capacity, Cell::default());
-        let (old, globals) = (&mut self.cells, self.globals);
+    /// Keeps what the stack and `root` reach, and makes room. Returns the number of live cells.
+    pub fn collect(&mut self, root: &mut u32) -> usize {
+        let (old, frames) = self.cells.split_at_mut(self.stack);
+        let (mut new, globals) = (mem::take(&mut self.spare), self.globals);
+        new.resize(new.len().max(self.top), Cell::default());
         new[..globals].copy_from_slice(&old[..globals]);
         let mut top = globals;
         let mut keep = |index: u32, new: &mut [Cell], top: &mut usize| {
@@ -63,10 +66,8 @@ impl Heap {
             }
             cell.1
         };
-        let mut work = 0;
-        for root in roots {
+        for root in frames.iter_mut().map(|frame| &mut frame.1).chain([root]) {
             *root = keep(*root, &mut new, &mut top);
-            work += 1;
         }
         let mut scanned = 0;
         while scanned < top {
@@ -76,10 +77,14 @@ impl Heap {
             scanned += 1;
         }
         // Room in proportion to this collection's work keeps the cost per allocation constant.
-        let wanted = (top * 2 + work + Heap::FIRST).max((capacity * 4).min(Heap::ROOMY));
-        new.resize(wanted.max(capacity), Cell::default());
+        let live = top + frames.len();
+        let room = if live < 1 << 20 { live * 8 } else { live };
+        let wanted = (live + room).max(((self.stack + frames.len()) * 2).min(Heap::ROOMY));
+        new.resize(wanted.max(new.len()), Cell::default());
+        self.stack = new.len() - frames.len();
+        new[self.stack..].copy_from_slice(frames);
         self.spare = mem::replace(&mut self.cells, new);
         self.top = top;
-        top
+        live
     }
 }
