@@ -7,7 +7,8 @@ use alloc::vec::Vec;
 use serde::Deserialize;
 
 use super::derivation::Derivation;
-use super::print::{Layout, Notation, Shape};
+use super::layout::{Layout, Shape};
+use super::print::Notation;
 use super::redex::{Redex, Rule};
 
 /// The forms that a derivation is exported in.
@@ -67,9 +68,7 @@ impl Derivation {
             redex: steps.get(index).map(|step| step.redex),
         });
         match format {
-            Format::Text => {
-                lines.map(|line| line.arrow() + &joined(&line.layout.pieces) + "\n").collect()
-            }
+            Format::Text => lines.map(|line| line.arrow() + &line.layout.text() + "\n").collect(),
             Format::Latex => {
                 let rows: Vec<String> = lines.map(|line| latex_row(&line)).collect();
                 format!("\\begin{{align*}}\n{}\n\\end{{align*}}\n", rows.join(" \\\\\n"))

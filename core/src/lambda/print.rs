@@ -1,4 +1,4 @@
-//! Printing with the fewest parentheses, as a string or as pieces that know their nodes.
+//! Printing, with the fewest parentheses.
 
 use alloc::format;
 use alloc::string::{String, ToString};
@@ -6,7 +6,7 @@ use alloc::vec::Vec;
 use core::fmt;
 
 use super::flat::{Flat, Item};
-use super::term::{Kind, LAMBDA, Name, Term};
+use super::term::Term;
 
 /// How variables are written.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -146,6 +146,17 @@ impl Flat {
         }
     }
 
+    /// The text in reading order, each piece with the position of its node.
+    pub(super) fn pieces(&self, notation: Notation) -> Vec<(String, usize)> {
+        let mut pieces = Vec::new();
+        self.marks(false, |mark, position| {
+            let mut text = String::new();
+            self.write(mark, notation, &mut text);
+            pieces.push((text, position));
+        });
+        pieces
+    }
+
     pub(super) fn text(&self) -> String {
         let mut out = String::with_capacity(self.items.len() * 2 + 16);
         self.marks(true, |mark, _| self.write(mark, Notation::Named, &mut out));
@@ -163,148 +174,10 @@ fn repeat(text: &str, times: usize, out: &mut String) {
     }
 }
 
-/// A term laid out for display. A node's *position* is its index in prefix order: an
-/// application comes just before its function, and an abstraction just before its body.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Layout {
-    /// The nodes, by position.
-    pub nodes: Vec<Node>,
-    /// The text in reading order, each piece with the position of its node.
-    pub pieces: Vec<(String, usize)>,
-}
-
-/// One node of a [`Layout`].
-#[derive(Clone, Debug, PartialEq)]
-pub struct Node {
-    /// What it is.
-    pub shape: Shape,
-    /// The binder's, variable's or definition's name; empty for an application.
-    pub name: Name,
-    /// The position of the node above it.
-    pub parent: Option<usize>,
-    /// One past the last position below it. An application's argument is at its function's end.
-    pub end: usize,
-    /// Under call-by-need, a number that the copies of one argument have in common.
-    pub shared: Option<usize>,
-}
-
-/// The kinds of [`Node`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Shape {
-    /// An abstraction.
-    Lambda,
-    /// An application.
-    Apply,
-    /// A variable, with the position of its binder.
-    Bound(usize),
-    /// A free variable, a constant, or the `…` of a part left out.
-    Free,
-    /// A defined name or a numeral, and whether it stands for an abstraction.
-    Defined(bool),
-}
-
-/// The positions that take part in a β-step.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Substitution {
-    /// The abstraction.
-    pub binder: usize,
-    /// What it is applied to.
-    pub argument: usize,
-    /// The variables that it binds.
-    pub occurrences: Vec<usize>,
-    /// Where the copies of the argument are, in the term after the step.
-    pub landings: Vec<usize>,
-}
-
-impl Layout {
-    /// Whether the node at `position` is the one at `root` or lies below it.
-    pub fn within(&self, root: usize, position: usize) -> bool {
-        self.nodes.get(root).is_some_and(|node| (root..node.end).contains(&position))
-    }
-
-    /// The parts of the β-redex at `position`.
-    pub fn substitution(&self, position: usize) -> Option<Substitution> {
-        let binder = position + 1;
-        let lambda = self.nodes.get(binder).filter(|node| node.shape == Shape::Lambda)?;
-        let argument = lambda.end;
-        let growth = self.nodes.get(argument)?.end - argument - 1;
-        let occurrences: Vec<usize> =
-            (binder..argument).filter(|at| self.nodes[*at].shape == Shape::Bound(binder)).collect();
-        // The application and the binder go, and each copy pushes the later ones along.
-        let landings = occurrences.iter().enumerate().map(|(k, at)| at - 2 + k * growth).collect();
-        Some(Substitution { binder, argument, occurrences, landings })
-    }
-}
-
 impl Term {
-    /// Lays the term out. Parts after the first `limit` nodes become `…`.
-    pub fn layout(&self, notation: Notation, limit: usize) -> Layout {
-        let flat = Flat::of(self, &[], limit);
-        let mut pieces = Vec::new();
-        flat.marks(false, |mark, position| {
-            let mut text = String::new();
-            flat.write(mark, notation, &mut text);
-            pieces.push((text, position));
-        });
-        Layout { nodes: self.nodes(&flat), pieces }
-    }
-
-    fn nodes(&self, flat: &Flat) -> Vec<Node> {
-        let mut nodes: Vec<Node> = Vec::with_capacity(flat.items.len());
-        let mut pending = Vec::from([(self, None)]);
-        let mut binders = Vec::new();
-        let mut arguments = Vec::new();
-        for (position, item) in flat.items.iter().enumerate() {
-            let Some((mut term, parent)) = pending.pop() else { break };
-            let mut shared = None;
-            while let Kind::Shared(inner, _) = term.kind() {
-                let seen = arguments.iter().position(|address| *address == term.address());
-                shared = seen.or(Some(arguments.len()));
-                arguments.extend(seen.is_none().then(|| term.address()));
-                term = inner;
-            }
-            while binders.pop_if(|(_, below)| *below > pending.len()).is_some() {}
-            let (shape, name) = match (item.unpack(), term.kind()) {
-                (Item::Apply, Kind::Apply(function, argument)) => {
-                    pending.extend([(argument, Some(position)), (function, Some(position))]);
-                    (Shape::Apply, "".into())
-                }
-                (Item::Lambda(name), Kind::Lambda(_, body)) => {
-                    binders.push((position, pending.len()));
-                    pending.push((body, Some(position)));
-                    (Shape::Lambda, flat.name(name).clone())
-                }
-                (Item::Bound(level), _) => {
-                    let binder = binders[level as usize].0;
-                    (Shape::Bound(binder), nodes[binder].name.clone())
-                }
-                (Item::Word(name), Kind::Defined(..) | Kind::Numeral(_)) => {
-                    (Shape::Defined(term.has(LAMBDA)), flat.name(name).clone())
-                }
-                (Item::Word(name), _) => (Shape::Free, flat.name(name).clone()),
-                _ => break,
-            };
-            nodes.push(Node { shape, name, parent, end: position + 1, shared });
-        }
-        for position in (0..nodes.len()).rev() {
-            if let Some(parent) = nodes[position].parent {
-                nodes[parent].end = nodes[parent].end.max(nodes[position].end);
-            }
-        }
-        nodes
-    }
-
     /// The term as text. Parts after the first `limit` nodes become `…`.
     pub fn abridged(&self, limit: usize) -> String {
         Flat::of(self, &[], limit).text()
-    }
-
-    /// The term with de Bruijn indices, counted from 0.
-    pub fn de_bruijn(&self) -> String {
-        let flat = Flat::of(self, &[], super::MAX_SIZE);
-        let mut out = String::new();
-        flat.marks(false, |mark, _| flat.write(mark, Notation::DeBruijn, &mut out));
-        out
     }
 }
 

@@ -1,4 +1,4 @@
-use redexa_core::lambda::{Definitions, Options, PRELUDE, parse, reduce};
+use redexa_core::lambda::{Definitions, Notation, Options, PRELUDE, parse, reduce};
 
 use crate::{normal, term};
 
@@ -119,5 +119,8 @@ fn equality_ignores_bound_names_only() {
     assert_eq!(term("2"), term("λs z. s (s z)"));
     assert_ne!(term("λx y. x z"), term("λx y. y z"));
     assert_ne!(term("λx. z"), term("λx. w"));
-    assert_eq!(term("λx y. x (λz. z y w) 2").de_bruijn(), "λ λ 1 (λ 0 1 w) ⌜2⌝");
+    assert_eq!(
+        term("λx y. x (λz. z y w) 2").layout(Notation::DeBruijn, 100).text(),
+        "λ λ 1 (λ 0 1 w) ⌜2⌝"
+    );
 }
