@@ -42,7 +42,7 @@ pub const PRELUDE: &[(&str, &str)] = &[
 ];
 
 /// The names that a term may use.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, PartialEq)]
 pub struct Definitions {
     /// The user's, in order. They shadow the prelude.
     own: Vec<Term>,

@@ -100,6 +100,11 @@ impl Derivation {
         self.push(redex, true)
     }
 
+    /// Allows so many more steps.
+    pub fn refuel(&mut self, steps: usize) {
+        self.options.fuel = self.options.fuel.saturating_add(steps);
+    }
+
     /// Forgets all but the first `length` steps.
     pub fn truncate(&mut self, length: usize) {
         self.steps.truncate(length);

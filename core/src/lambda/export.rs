@@ -96,12 +96,13 @@ fn latex_row(line: &Line) -> String {
 fn latex_piece(text: &str, layout: &Layout, node: usize) -> String {
     match (text, layout.nodes[node].shape) {
         ("(" | ")", _) => text.into(),
+        (" ", Shape::Lambda) => "\\,".into(),
         (" ", _) => "\\;".into(),
         (_, Shape::Lambda) => {
             let lambda = if text.starts_with('λ') { "\\lambda " } else { "" };
-            let name = text.trim_start_matches('λ').trim_end_matches(['.', ' ']);
-            let dot = if text.ends_with(". ") { "." } else { "" };
-            format!("{lambda}{}{dot}\\,", latex_name(name, "mathit"))
+            let name = text.trim_start_matches('λ').trim_end_matches('.');
+            let dot = if text.ends_with('.') { "." } else { "" };
+            format!("{lambda}{}{dot}", latex_name(name, "mathit"))
         }
         (_, Shape::Defined(_)) => latex_name(text, "mathsf"),
         _ => latex_name(text, "mathit"),

@@ -90,6 +90,11 @@ impl Part {
 }
 
 impl Layout {
+    /// Whether a piece is a binder or a name, and not a space or a parenthesis.
+    pub fn is_word(piece: &str) -> bool {
+        !matches!(piece, "(" | ")" | " ")
+    }
+
     /// The whole text.
     pub fn text(&self) -> String {
         self.pieces.iter().map(|(text, _)| text.as_str()).collect()
@@ -113,10 +118,10 @@ impl Layout {
         }
     }
 
-    /// As [`Layout::part`], for a piece of text. An abstraction's parentheses are not its binder.
+    /// As [`Layout::part`], for a piece of text. An abstraction's punctuation is not its binder.
     pub fn part_of_piece(&self, redex: Option<Redex>, (text, node): &(String, usize)) -> Part {
         match self.part(redex, *node) {
-            Part::Binder if text == "(" || text == ")" => Part::Redex,
+            Part::Binder if !Layout::is_word(text) => Part::Redex,
             part => part,
         }
     }

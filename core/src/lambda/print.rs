@@ -152,7 +152,10 @@ impl Flat {
         self.marks(false, |mark, position| {
             let mut text = String::new();
             self.write(mark, notation, &mut text);
+            // The space after a binder is a piece of its own, so that it takes no colour.
+            let spaced = matches!(mark, Mark::Binder { .. }) && text.pop().is_some();
             pieces.push((text, position));
+            pieces.extend(spaced.then(|| (" ".into(), position)));
         });
         pieces
     }

@@ -97,6 +97,7 @@ impl Term {
                 body.substitute(&argument, options.max_size)?
             }
             Rule::Eta => focus.eta_contractum()?,
+            Rule::Unfold if self.size() > options.max_size => return None,
             Rule::Unfold => focus.unfold()?,
         };
         Some(zipper.term()).filter(|term| term.size() <= options.max_size)

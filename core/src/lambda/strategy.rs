@@ -144,7 +144,7 @@ impl Walk {
         loop {
             match frames.pop() {
                 // Elsewhere, η would undo the delay that `λv. x x v` gives a weak strategy.
-                None if self.eta && focus.exposed().eta_function().is_some() => {
+                None if self.eta && focus.has(ETA) && focus.exposed().eta_function().is_some() => {
                     let folded = !matches!(focus.kind(), Kind::Lambda(..));
                     return Err(Some(if folded { Found::Name } else { Found::Eta }));
                 }

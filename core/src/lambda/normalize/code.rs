@@ -48,6 +48,8 @@ struct Compiler {
     /// The globals of the leading `let`s, outermost first.
     lets: Vec<u32>,
     pending: Vec<Block>,
+    /// Each numeral's global, and its number.
+    numerals: Vec<(usize, u32)>,
 }
 
 /// A term that is yet to be compiled, and who needs its address.
@@ -95,6 +97,15 @@ pub(super) fn compile(term: &Term) -> (Program, Names) {
                 other => other,
             };
         }
+    }
+    for (global, n) in compiler.numerals {
+        let start = compiler.code.len() as u32;
+        compiler.globals[global] = Global::Code(start);
+        compiler
+            .code
+            .extend(["f", "x"].map(|name| Op::Lambda(compiler.names.number(&name.into()))));
+        compiler.code.extend((0..n).map(|done| Op::Call(1, start + 3 + done)));
+        compiler.code.push(Op::Local(0));
     }
     (Program { code: compiler.code, globals: compiler.globals }, compiler.names)
 }
@@ -147,6 +158,8 @@ impl Compiler {
                 let number = if let Kind::Free(name) = kind {
                     self.globals.push(Global::Free(Item::Word(self.names.number(name)).pack()));
                     self.globals.len() as u32 - 1
+                } else if let Kind::Numeral(n) = kind {
+                    self.numeral(*n)
                 } else {
                     self.global(term.unfold()?, 0)
                 };
@@ -154,6 +167,13 @@ impl Compiler {
                 Op::Global(number)
             }
         })
+    }
+
+    /// Queues a numeral, which is compiled without being written out as a term.
+    fn numeral(&mut self, n: u32) -> u32 {
+        self.numerals.push((self.globals.len(), n));
+        self.globals.push(Global::Code(0));
+        self.globals.len() as u32 - 1
     }
 
     fn global(&mut self, term: Term, lets: u32) -> u32 {
