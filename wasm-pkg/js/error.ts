@@ -6,8 +6,9 @@
  * - `journal`: the journal is damaged, or from a newer release.
  * - `conflict`: another run holds the store, or has already used it.
  * - `store`: the store could not be read or written.
+ * - `limit`: a λ-term reached no normal form.
  */
-export type RefusalKind = "compile" | "usage" | "journal" | "conflict" | "store";
+export type RefusalKind = "compile" | "usage" | "journal" | "conflict" | "store" | "limit";
 
 /** What Redexa's functions throw. */
 export class RedexaError extends Error {

@@ -1,5 +1,8 @@
 //! The functions that the TypeScript in `js/` calls. Structured values cross as JSON text.
 
+#[cfg(feature = "full")]
+mod lambda;
+
 use wasm_bindgen::prelude::*;
 
 /// Makes a panic print its message, where wasm would only say "unreachable".
