@@ -10,6 +10,20 @@ extern crate alloc;
 // Text and data.
 pub mod diagnostic;
 pub mod source;
+pub mod value;
+
+// Syntax.
+pub mod syntax;
+
+// Types and the library.
+pub mod library;
+pub mod types;
+
+// Checked programs.
+pub mod cost;
+pub mod model;
+pub mod policy;
+pub mod program;
 
 // The untyped λ-calculus.
 #[cfg(feature = "lambda")]

@@ -1,0 +1,163 @@
+//! The values that programs compute. Cloning one never copies its content.
+
+mod env;
+mod json;
+mod list;
+mod record;
+
+use alloc::sync::Arc;
+
+pub use env::{Closure, Env, Symbol, TermId};
+pub use list::List;
+pub use record::Record;
+
+/// An immutable string that is cheap to clone.
+pub type Text = ecow::EcoString;
+
+/// How deep lists and records may nest. It lets every walk over a value recurse.
+pub const MAX_DEPTH: u32 = 100;
+/// How large a value may be, in bytes, with shared parts counted each time that they occur.
+pub const MAX_BYTES: u32 = 64 << 20;
+
+/// A value. Tuples are lists, and labels are strings.
+#[derive(Clone, Debug, Default)]
+pub enum Value {
+    /// `()`, which is `null` in JSON.
+    #[default]
+    Unit,
+    /// `true` or `false`.
+    Bool(bool),
+    /// An integer. It may stand where the type says `Float`.
+    Int(i64),
+    /// A finite number.
+    Float(f64),
+    /// Text.
+    Str(Text),
+    /// A list or a tuple.
+    List(List),
+    /// Named fields, in the order that they were written.
+    Record(Record),
+    /// The name of a secret, whose value only the host knows.
+    Secret(Text),
+    /// A function. It is never part of data.
+    Closure(Arc<Closure>),
+}
+
+impl Value {
+    /// The text, if this is a string.
+    pub fn as_str(&self) -> Option<&str> {
+        if let Value::Str(text) = self { Some(text) } else { None }
+    }
+
+    /// The number, if this is an `Int` or a `Float`.
+    pub fn as_f64(&self) -> Option<f64> {
+        match *self {
+            Value::Int(number) => Some(number as f64),
+            Value::Float(number) => Some(number),
+            _ => None,
+        }
+    }
+
+    /// The items, if this is a list or a tuple.
+    pub fn as_list(&self) -> Option<&List> {
+        if let Value::List(list) = self { Some(list) } else { None }
+    }
+
+    /// The field of that name, if this is a record that has it.
+    pub fn field(&self, name: &str) -> Option<&Value> {
+        if let Value::Record(record) = self { record.get(name) } else { None }
+    }
+
+    /// A record of the given fields.
+    pub fn record<'a>(fields: impl IntoIterator<Item = (&'a str, Value)>) -> Value {
+        Value::Record(fields.into_iter().map(|(name, value)| (name.into(), value)).collect())
+    }
+
+    /// Whether the value is within [`MAX_DEPTH`] and [`MAX_BYTES`]. It takes constant time.
+    pub fn fits(&self) -> bool {
+        let size = self.size();
+        size.depth <= MAX_DEPTH && size.bytes <= MAX_BYTES
+    }
+
+    fn size(&self) -> Size {
+        match self {
+            Value::Str(text) => Size { depth: 0, bytes: Size::of_text(text) },
+            Value::List(list) => list.size(),
+            Value::Record(record) => record.size(),
+            _ => Size { depth: 0, bytes: 4 },
+        }
+    }
+}
+
+/// Containers carry their size, so that a value that doubles by sharing is stopped before anything walks it.
+#[derive(Clone, Copy, Debug)]
+struct Size {
+    depth: u32,
+    bytes: u32,
+}
+
+impl Size {
+    const EMPTY: Size = Size { depth: 1, bytes: 4 };
+
+    fn of_text(text: &str) -> u32 {
+        u32::try_from(text.len() + 4).unwrap_or(u32::MAX)
+    }
+
+    fn hold(&mut self, item: &Value) {
+        let item = item.size();
+        self.depth = self.depth.max(item.depth + 1);
+        self.bytes = self.bytes.saturating_add(item.bytes);
+    }
+}
+
+/// Equality as in JSON: `1 == 1.0`, and the order of fields is ignored.
+impl PartialEq for Value {
+    fn eq(&self, other: &Value) -> bool {
+        match (self, other) {
+            (Value::Unit, Value::Unit) => true,
+            (Value::Bool(a), Value::Bool(b)) => a == b,
+            (Value::Int(a), Value::Int(b)) => a == b,
+            (Value::Float(a), Value::Float(b)) => a == b,
+            (Value::Int(a), Value::Float(b)) | (Value::Float(b), Value::Int(a)) => {
+                *a as f64 == *b && i128::from(*a) == *b as i128
+            }
+            (Value::Str(a), Value::Str(b)) | (Value::Secret(a), Value::Secret(b)) => a == b,
+            (Value::List(a), Value::List(b)) => a.len() == b.len() && a.iter().eq(b.iter()),
+            (Value::Record(a), Value::Record(b)) => {
+                a.len() == b.len() && a.iter().all(|(name, value)| b.get(name) == Some(value))
+            }
+            (Value::Closure(a), Value::Closure(b)) => Arc::ptr_eq(a, b),
+            _ => false,
+        }
+    }
+}
+
+impl From<&str> for Value {
+    fn from(text: &str) -> Self {
+        Value::Str(text.into())
+    }
+}
+
+impl From<Text> for Value {
+    fn from(text: Text) -> Self {
+        Value::Str(text)
+    }
+}
+
+impl From<bool> for Value {
+    fn from(truth: bool) -> Self {
+        Value::Bool(truth)
+    }
+}
+
+impl From<i64> for Value {
+    fn from(number: i64) -> Self {
+        Value::Int(number)
+    }
+}
+
+impl FromIterator<Value> for Value {
+    fn from_iter<I: IntoIterator<Item = Value>>(items: I) -> Self {
+        Value::List(items.into_iter().collect())
+    }
+}
