@@ -1,3 +1,5 @@
+import type { Diagnostic } from "./source.js";
+
 /**
  * Why a call was refused. A run that starts and then fails is not thrown: it is an outcome.
  *
@@ -20,6 +22,18 @@ export class RedexaError extends Error {
     options?: ErrorOptions,
   ) {
     super(message, options);
+  }
+}
+
+/** A program with errors. The message shows each one in its place in the source. */
+export class CompileError extends RedexaError {
+  override name = "CompileError";
+
+  constructor(
+    message: string,
+    readonly diagnostics: Diagnostic[],
+  ) {
+    super("compile", message);
   }
 }
 

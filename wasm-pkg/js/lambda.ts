@@ -1,5 +1,6 @@
 // The untyped λ-calculus.
-import { RedexaError, type RefusalKind } from "./error.js";
+import { attempt } from "./boundary.js";
+import { RedexaError } from "./error.js";
 import { lambdaAlphaEqual, lambdaDerive, lambdaNormalize, lambdaReduce } from "./wasm.js";
 
 /** Normal order, applicative order, call-by-name, call-by-value or call-by-need. */
@@ -108,12 +109,5 @@ function call<T>(
 ): T {
   const limit = (_: string, value: unknown) =>
     value === Infinity ? Number.MAX_SAFE_INTEGER : value;
-  try {
-    return binding(needText(text), options ? JSON.stringify(options, limit) : undefined);
-  } catch (thrown) {
-    if (typeof thrown !== "string") throw thrown;
-    const { kind, message, ...details }: { kind: RefusalKind; message: string } =
-      JSON.parse(thrown);
-    throw Object.assign(new RedexaError(kind, message), details);
-  }
+  return attempt(() => binding(needText(text), options && JSON.stringify(options, limit)));
 }

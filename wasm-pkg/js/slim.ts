@@ -4,7 +4,9 @@ import * as wasm from "./wasm.js";
 /** This release of Redexa. */
 export const version: string = wasm.version();
 
-export { RedexaError, type RefusalKind } from "./error.js";
+export { CompileError, RedexaError, type RefusalKind } from "./error.js";
+export * from "./model.js";
+export type { Diagnostic, Source } from "./source.js";
 export { fileStore } from "./stores/file.js";
 export { indexedDBStore } from "./stores/indexeddb.js";
 export { memoryStore } from "./stores/memory.js";

@@ -8,6 +8,8 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use wasm_bindgen::prelude::*;
 
+use super::boundary::read;
+
 /// A derivation keeps every term, so it has tighter limits than plain reduction.
 const TRACED: Options =
     Options { strategy: Strategy::Normal, eta: false, fuel: 1000, max_size: 10_000 };
@@ -30,17 +32,9 @@ struct Settings {
     de_bruijn: bool,
 }
 
-fn refuse(kind: &'static str, message: String) -> String {
-    json!({ "kind": kind, "message": message }).to_string()
-}
-
 impl Settings {
     fn read(json: Option<String>) -> Result<Settings, String> {
-        let settings =
-            json.map(|json| serde_json::from_str(&json).and_then(serde_json::from_value));
-        let settings =
-            settings.transpose().map_err(|error| refuse("usage", format!("bad option: {error}")));
-        Ok(settings?.unwrap_or_default())
+        json.map_or_else(|| Ok(Settings::default()), |json| read("option", &json))
     }
 
     fn options(&self, defaults: Options) -> Options {

@@ -1,5 +1,6 @@
 //! The functions that the TypeScript in `js/` calls. Structured values cross as JSON text.
 
+pub mod boundary;
 #[cfg(feature = "full")]
 mod lambda;
 

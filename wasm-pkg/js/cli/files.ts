@@ -1,0 +1,69 @@
+// Reading what a command line names.
+import { readdir, readFile, stat } from "node:fs/promises";
+import { basename, join, relative, sep } from "node:path";
+import { buffer } from "node:stream/consumers";
+import { messageOf } from "../error.js";
+import type { Source } from "../source.js";
+import { misuse } from "./command.js";
+
+const REASONS: Record<string, string> = {
+  ENOENT: "there is no such file",
+  EISDIR: "it is a folder",
+  EACCES: "permission was denied",
+};
+
+/** The files of a folder that can be part of a program. */
+const PROGRAM_FILE = /\.(rdx|ya?ml|json)$/i;
+
+async function reading<T>(path: string, pending: Promise<T>): Promise<T> {
+  try {
+    return await pending;
+  } catch (error) {
+    const reason = REASONS[(error as NodeJS.ErrnoException).code ?? ""] ?? messageOf(error);
+    throw misuse(`could not read \`${path}\`: ${reason}`);
+  }
+}
+
+/** The text of a file, or of standard input for `-`. It is UTF-8, or UTF-16 with its mark. */
+export async function readText(path: string): Promise<string> {
+  const bytes = await reading(path, path === "-" ? buffer(process.stdin) : readFile(path));
+  const mark = bytes.toString("hex", 0, 2);
+  const encoding = { fffe: "utf-16le", feff: "utf-16be" }[mark] ?? "utf-8";
+  try {
+    const text = new TextDecoder(encoding, { fatal: true }).decode(bytes);
+    if (!text.includes("\0")) return text;
+  } catch {
+    // Reported below, like a file that decodes but is no text.
+  }
+  throw misuse(`\`${path}\` is not UTF-8 text; save it with that encoding`);
+}
+
+/** A program: one file, standard input for `-`, or the files under a folder. */
+export async function readSource(path: string): Promise<Exclude<Source, string>> {
+  if (path === "-") return { files: { stdin: await readText(path) } };
+  const named = (file: string) => file.replaceAll(sep, "/");
+  if (!(await reading(path, stat(path))).isDirectory()) {
+    const near = relative(".", path);
+    return {
+      files: { [named(near.startsWith("..") ? basename(path) : near)]: await readText(path) },
+    };
+  }
+  const files: Record<string, string> = {};
+  for (const file of await programFiles(path)) {
+    files[named(relative(path, file))] = await readText(file);
+  }
+  if (Object.keys(files).length === 0) throw misuse(`\`${path}\` holds no .rdx, YAML or JSON file`);
+  return { files };
+}
+
+/** The paths of the program files under a folder, leaving out hidden and installed ones. */
+export async function programFiles(folder: string): Promise<string[]> {
+  const found: string[] = [];
+  for (const entry of await reading(folder, readdir(folder, { withFileTypes: true }))) {
+    if (entry.name.startsWith(".") || entry.name === "node_modules") continue;
+    const path = join(folder, entry.name);
+    if (entry.isDirectory()) found.push(...(await programFiles(path)));
+    else if (PROGRAM_FILE.test(entry.name)) found.push(path);
+  }
+  return found.sort();
+}

@@ -1,0 +1,48 @@
+// Writing to a terminal. Programs, models and tools supply much of the text, so none of it is
+// allowed to act as a control sequence.
+import type { WriteStream } from "node:tty";
+import { styleText } from "node:util";
+import type { RedexaError } from "../error.js";
+
+type Style = "bold" | "dim" | "red" | "yellow" | "green" | "cyan";
+
+/** Control characters but tab and newline, and the marks that reorder text. */
+const UNSAFE = /(?![\t\n])[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu;
+
+/** Text with its control characters spelled out, as JSON would spell them. */
+export function safe(text: string): string {
+  const spell = (mark: string) => `\\u${mark.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  return text.replaceAll("\r\n", "\n").replace(UNSAFE, spell);
+}
+
+/** Whether a stream is a terminal that wants colour. */
+export function hasColour(stream: WriteStream): boolean {
+  return stream.isTTY && stream.hasColors();
+}
+
+/** Safe text, in a style where the stream takes one. */
+export function paint(style: Style, text: string, stream: WriteStream = process.stdout): string {
+  return hasColour(stream) ? styleText(style, safe(text), { validateStream: false }) : safe(text);
+}
+
+/** Prints a command's product. A pipe or a file gets it unaltered. */
+export function printResult(text: string) {
+  const ended = text.endsWith("\n") ? text : `${text}\n`;
+  process.stdout.write(process.stdout.isTTY ? safe(ended) : ended);
+}
+
+/** Prints a value as JSON. The escapes of `safe` are JSON's own, so the value is unchanged. */
+export function printJson(value: unknown) {
+  console.log(safe(JSON.stringify(value, null, 2)));
+}
+
+/** Prints a line about the work, away from its product. */
+export function note(label: string, style: Style, text: string) {
+  console.error(`${paint(style, label, process.stderr)} ${safe(text)}`);
+}
+
+/** Prints a refusal. */
+export function printError({ kind, message }: RedexaError) {
+  if (kind === "compile") console.error(safe(message));
+  else note("error:", "red", message);
+}
