@@ -17,6 +17,7 @@ pub mod syntax;
 
 // Types and the library.
 pub mod library;
+pub mod schema;
 pub mod types;
 
 // Checked programs.

@@ -1,0 +1,5 @@
+//! JSON Schema.
+
+/// A compiled schema.
+#[derive(Debug)]
+pub struct Schema;
