@@ -18,6 +18,7 @@ const stages = {
   lint() {
     run("cargo", ["fmt", "--all", "--check"]);
     run("biome", ["ci", "--error-on-warnings"]);
+    run("tsc", ["--project", "web"]);
     const everything = [
       "--workspace",
       "--all-targets",

@@ -1,0 +1,18 @@
+//! What survives a reload. The names carry the version of their format.
+
+/// The λ lab's text.
+pub const LAB: &str = "redexa.v1.lab";
+
+/// The text kept under a name.
+pub fn load(name: &str) -> Option<String> {
+    store()?.get_item(name).ok()?
+}
+
+/// Keeps a text, and says whether the browser took it.
+pub fn save(name: &str, text: &str) -> bool {
+    store().is_some_and(|store| store.set_item(name, text).is_ok())
+}
+
+fn store() -> Option<web_sys::Storage> {
+    web_sys::window()?.local_storage().ok()?
+}
