@@ -26,6 +26,9 @@ pub mod model;
 pub mod policy;
 pub mod program;
 
+// Pictures of programs.
+pub mod view;
+
 // The untyped λ-calculus.
 #[cfg(feature = "lambda")]
 pub mod lambda;

@@ -36,7 +36,8 @@ fn App() -> Html {
 
 #[component]
 fn LabPage() -> Html {
-    let source = use_state(|| storage::load(storage::LAB).map_or(lab::WELCOME.into(), AttrValue::from));
+    let source =
+        use_state(|| storage::load(storage::LAB).map_or(lab::WELCOME.into(), AttrValue::from));
     let on_edit = {
         let source = source.clone();
         move |text: String| {
@@ -52,8 +53,9 @@ fn LabPage() -> Html {
 fn use_fragment() -> String {
     let update = use_force_update();
     use_effect_with((), |()| {
-        let listener = web_sys::window()
-            .map(|window| EventListener::new(&window, "hashchange", move |_| update.force_update()));
+        let listener = web_sys::window().map(|window| {
+            EventListener::new(&window, "hashchange", move |_| update.force_update())
+        });
         || drop(listener)
     });
     web_sys::window().and_then(|window| window.location().hash().ok()).unwrap_or_default()

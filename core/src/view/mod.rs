@@ -1,0 +1,13 @@
+//! A program as a picture: its graph, a layout of it, and the way that a run takes through it.
+//!
+//! The graph is derived from the terms that the machine runs, so the two can't disagree.
+
+mod build;
+mod graph;
+mod layout;
+mod text;
+mod trail;
+
+pub use graph::{Edge, Graph, Kind, Part, Way};
+pub use layout::{Layout, Point, Rect};
+pub use trail::Trail;
