@@ -9,6 +9,7 @@ extern crate alloc;
 
 // Text and data.
 pub mod diagnostic;
+pub mod regex;
 pub mod source;
 pub mod value;
 

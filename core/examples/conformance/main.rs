@@ -1,6 +1,7 @@
 //! Runs the suites of outside test data: `conformance DIR [SUITE…]`.
 
 mod elsa;
+mod json_schema;
 mod lambda_n_ways;
 
 use std::error::Error;
@@ -14,7 +15,11 @@ type Fallible<T = ()> = Result<T, Box<dyn Error>>;
 /// Reads its cases from the data folder, and records each in the tally.
 type Suite = fn(&Path, &mut Tally) -> Fallible;
 
-const SUITES: &[(&str, Suite)] = &[("lambda-n-ways", lambda_n_ways::run), ("elsa", elsa::run)];
+const SUITES: &[(&str, Suite)] = &[
+    ("lambda-n-ways", lambda_n_ways::run),
+    ("elsa", elsa::run),
+    ("json-schema", json_schema::run),
+];
 
 fn main() -> ExitCode {
     let mut arguments = env::args().skip(1);

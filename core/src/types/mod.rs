@@ -3,15 +3,17 @@
 mod build;
 mod conform;
 mod display;
+mod json_schema;
+mod sample;
 mod subtype;
 
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 
 pub use build::Node;
-pub use conform::Mismatch;
 pub use subtype::{Conflict, Subtyping};
 
+pub use crate::schema::Mismatch;
 use crate::schema::Schema;
 use crate::value::Text;
 

@@ -1,5 +1,6 @@
 //! The values that programs compute. Cloning one never copies its content.
 
+mod compare;
 mod env;
 mod json;
 mod list;

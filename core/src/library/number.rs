@@ -1,0 +1,74 @@
+//! Arithmetic that fails rather than wrap, and never yields an infinity or a NaN.
+
+use alloc::format;
+
+use super::{Builtin, Fault};
+use crate::value::Value;
+
+pub fn binary(operator: Builtin, a: &Value, b: &Value) -> Result<Value, Fault> {
+    use Builtin::*;
+
+    let (x, y) = a.as_f64().zip(b.as_f64()).ok_or_else(|| operator.misapplied())?;
+    if y == 0.0 && matches!(operator, Quotient | Divide | Remainder) {
+        return Err(Fault { kind: "division_by_zero", message: "division by zero".into() });
+    }
+    let finite = |number: f64| number.is_finite().then_some(Value::Float(number));
+    let result = match (operator, a, b) {
+        (Add, Value::Int(a), Value::Int(b)) => a.checked_add(*b).map(Value::Int),
+        (Subtract, Value::Int(a), Value::Int(b)) => a.checked_sub(*b).map(Value::Int),
+        (Multiply, Value::Int(a), Value::Int(b)) => a.checked_mul(*b).map(Value::Int),
+        (Quotient, Value::Int(a), Value::Int(b)) => a.checked_div(*b).map(Value::Int),
+        // Only the least integer by -1 wraps, and there the remainder is rightly 0.
+        (Remainder, Value::Int(a), Value::Int(b)) => Some(Value::Int(a.wrapping_rem(*b))),
+        (Add, ..) => finite(x + y),
+        (Subtract, ..) => finite(x - y),
+        (Multiply, ..) => finite(x * y),
+        (Divide, ..) => finite(x / y),
+        (Remainder, ..) => finite(x % y),
+        _ => return Err(operator.misapplied()),
+    };
+    result.ok_or_else(|| overflow(&format!("{} {} {}", a.brief(), operator.name(), b.brief())))
+}
+
+pub fn unary(operator: Builtin, a: &Value) -> Result<Value, Fault> {
+    let result = match (operator, a) {
+        (Builtin::Negate, Value::Int(a)) => a.checked_neg().map(Value::Int),
+        (Builtin::Abs, Value::Int(a)) => a.checked_abs().map(Value::Int),
+        (Builtin::Negate, Value::Float(a)) => Some(Value::Float(-a)),
+        (Builtin::Abs, Value::Float(a)) => Some(Value::Float(a.abs())),
+        _ => return Err(operator.misapplied()),
+    };
+    result.ok_or_else(|| overflow(&format!("{}({})", operator.name(), a.brief())))
+}
+
+pub fn to_int(value: &Value) -> Result<Value, Fault> {
+    let whole = match read(value)? {
+        Value::Float(number) => Value::Float(number - number % 1.0),
+        whole => whole,
+    };
+    let too_large = || overflow(&format!("to_int({})", value.brief()));
+    whole.as_i64().map(Value::Int).ok_or_else(too_large)
+}
+
+pub fn to_float(value: &Value) -> Result<Value, Fault> {
+    Ok(match read(value)? {
+        Value::Int(number) => Value::Float(number as f64),
+        number => number,
+    })
+}
+
+/// The number that a value is or spells. Digits are read as an integer first, so that none is lost.
+fn read(value: &Value) -> Result<Value, Fault> {
+    let number = match value {
+        Value::Int(_) | Value::Float(_) => Some(value.clone()),
+        Value::Str(text) => text.trim().parse().ok().map(Value::Int).or_else(|| {
+            text.trim().parse().ok().filter(|number: &f64| number.is_finite()).map(Value::Float)
+        }),
+        _ => None,
+    };
+    number.ok_or_else(|| Fault::invalid(format!("{} is not a number", value.brief())))
+}
+
+fn overflow(expression: &str) -> Fault {
+    Fault { kind: "overflow", message: format!("`{expression}` overflows") }
+}

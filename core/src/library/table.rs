@@ -1,0 +1,169 @@
+//! The one table of the library: it feeds the checker, the editor and the manual.
+
+struct Entry {
+    name: &'static str,
+    arity: usize,
+    domain: Domain,
+    signature: &'static str,
+    description: &'static str,
+}
+
+/// Whether a function has a result for all arguments of the right types.
+#[derive(PartialEq)]
+enum Domain {
+    Total,
+    Partial,
+}
+
+macro_rules! library {
+    ($($variant:ident($name:literal, $arity:literal, $domain:ident, $signature:literal): $description:literal,)*) => {
+        /// A pure function that the language provides. The subject is the first argument.
+        ///
+        /// `Quotient` is apart from `Divide` because an `Int` value may have type `Float`.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub enum Builtin {
+            $(#[doc = $description] $variant,)*
+        }
+
+        impl Builtin {
+            /// Every operator and function.
+            pub const ALL: &[Builtin] = &[$(Builtin::$variant),*];
+        }
+
+        const TABLE: &[Entry] = &[$(Entry {
+            name: $name,
+            arity: $arity,
+            domain: Domain::$domain,
+            signature: $signature,
+            description: $description,
+        }),*];
+    };
+}
+
+library! {
+    Add("+", 2, Partial, "a + b"):
+        "Adds numbers, or joins two strings or two lists.",
+    Subtract("-", 2, Partial, "a - b"):
+        "Subtracts.",
+    Multiply("*", 2, Partial, "a * b"):
+        "Multiplies.",
+    Quotient("/", 2, Partial, "Int / Int"):
+        "Divides, rounding toward zero.",
+    Divide("/", 2, Partial, "Float / Float"):
+        "Divides.",
+    Remainder("%", 2, Partial, "a % b"):
+        "What is left after dividing, with the sign of `a`.",
+    Negate("-", 1, Partial, "-a"):
+        "Changes the sign.",
+    Not("!", 1, Total, "!a"):
+        "The opposite truth.",
+    Equal("==", 2, Total, "a == b"):
+        "Whether the values are equal, as in JSON.",
+    NotEqual("!=", 2, Total, "a != b"):
+        "Whether the values differ.",
+    Less("<", 2, Total, "a < b"):
+        "Compares numbers, or strings by code point.",
+    LessOrEqual("<=", 2, Total, "a <= b"):
+        "Compares numbers, or strings by code point.",
+    Greater(">", 2, Total, "a > b"):
+        "Compares numbers, or strings by code point.",
+    GreaterOrEqual(">=", 2, Total, "a >= b"):
+        "Compares numbers, or strings by code point.",
+    Length("length", 1, Total, "length(subject) -> Int"):
+        "The number of characters, items or fields.",
+    Contains("contains", 2, Total, "contains(subject, part) -> Bool"):
+        "Whether a string has this text, or a list this item.",
+    StartsWith("starts_with", 2, Total, "starts_with(text, prefix) -> Bool"):
+        "Whether the text begins so.",
+    EndsWith("ends_with", 2, Total, "ends_with(text, suffix) -> Bool"):
+        "Whether the text ends so.",
+    Matches("matches", 2, Partial, "matches(text, pattern) -> Bool"):
+        "Whether a regular expression matches anywhere in the text.",
+    Trim("trim", 1, Total, "trim(text) -> Str"):
+        "The text without the white space around it.",
+    Lower("lower", 1, Partial, "lower(text) -> Str"):
+        "The text in lower case.",
+    Upper("upper", 1, Partial, "upper(text) -> Str"):
+        "The text in upper case.",
+    Replace("replace", 3, Partial, "replace(text, old, new) -> Str"):
+        "The text with each `old` changed to `new`.",
+    Split("split", 2, Partial, "split(text, separator) -> [Str]"):
+        "The parts between separators. An empty separator gives the characters.",
+    Join("join", 2, Partial, "join(list, separator) -> Str"):
+        "The items as text, with the separator between them.",
+    Append("append", 2, Partial, "append(list, item) -> [T]"):
+        "The list with one more item at its end.",
+    Take("take", 2, Total, "take(subject, count)"):
+        "The first `count` characters or items, or all if there are fewer.",
+    Drop("drop", 2, Total, "drop(subject, count)"):
+        "All but the first `count` characters or items.",
+    Slice("slice", 3, Total, "slice(subject, start, end)"):
+        "The characters or items from `start` up to `end`. A negative position counts from the end.",
+    At("at", 2, Partial, "at(subject, index)"):
+        "One character or item, counted from 0, or from the end if negative. It fails if there is none.",
+    Get("get", 3, Total, "get(value, key, default) -> Any"):
+        "A record's field or a list's item, or the default if there is none.",
+    Map("map", 2, Partial, "map(list, \\item. …) -> [U]"):
+        "The results of a pure function on each item.",
+    Filter("filter", 2, Partial, "filter(list, \\item. …) -> [T]"):
+        "The items that pass a pure test.",
+    Fold("fold", 3, Partial, "fold(list, start, \\sum, item. …) -> U"):
+        "Combines the items from left to right with a pure function.",
+    Abs("abs", 1, Partial, "abs(number)"):
+        "The number without its sign.",
+    Min("min", 2, Total, "min(a, b)"):
+        "The smaller number.",
+    Max("max", 2, Total, "max(a, b)"):
+        "The larger number.",
+    ToInt("to_int", 1, Partial, "to_int(value) -> Int"):
+        "A number, or text that spells one, rounded toward zero.",
+    ToFloat("to_float", 1, Partial, "to_float(value) -> Float"):
+        "A number, or text that spells one.",
+    ToText("to_text", 1, Partial, "to_text(value) -> Str"):
+        "A string as it is, and anything else as JSON.",
+    ToJson("to_json", 1, Partial, "to_json(value) -> Str"):
+        "The value as compact JSON.",
+    ParseJson("parse_json", 1, Partial, "parse_json(text) -> Any"):
+        "The value that JSON text spells.",
+}
+
+impl Builtin {
+    /// The function of that name. Operators have no name.
+    pub fn named(name: &str) -> Option<Builtin> {
+        Builtin::ALL.iter().copied().find(|it| it.name() == name && !it.is_operator())
+    }
+
+    /// Its name, or an operator's symbol.
+    pub fn name(self) -> &'static str {
+        self.entry().name
+    }
+
+    /// Whether it is written as a symbol.
+    pub fn is_operator(self) -> bool {
+        !self.name().starts_with(|first: char| first.is_ascii_alphabetic())
+    }
+
+    /// How many arguments it takes.
+    pub fn arity(self) -> usize {
+        self.entry().arity
+    }
+
+    /// Whether it can fail on arguments of the right types, if only by too large a result.
+    pub fn can_fail(self) -> bool {
+        self.entry().domain == Domain::Partial
+    }
+
+    /// How a call is written, for people to read.
+    pub fn signature(self) -> &'static str {
+        self.entry().signature
+    }
+
+    /// What it gives, in a sentence or two.
+    pub fn description(self) -> &'static str {
+        self.entry().description
+    }
+
+    fn entry(self) -> &'static Entry {
+        &TABLE[self as usize]
+    }
+}
