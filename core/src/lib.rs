@@ -22,6 +22,7 @@ pub mod schema;
 pub mod types;
 
 // Checked programs.
+pub mod behaviour;
 pub mod cost;
 pub mod model;
 pub mod policy;

@@ -1,6 +1,10 @@
 //! What runs cost, and the limits on it.
 
+mod price;
+
 use serde::{Deserialize, Serialize};
+
+pub use price::{Price, price};
 
 /// An amount of money in picodollars, so that a token's price is a whole number.
 pub type Picodollars = u64;

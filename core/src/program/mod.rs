@@ -2,6 +2,7 @@
 
 mod action;
 mod agent;
+mod independence;
 mod term;
 
 use alloc::vec::Vec;

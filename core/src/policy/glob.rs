@@ -1,0 +1,126 @@
+//! Globs over paths, addresses and other text.
+
+use alloc::string::String;
+use alloc::vec;
+use alloc::vec::Vec;
+
+use super::Truth;
+
+/// `*` stands for any text with no `/`, `**` for any text, and `\*` for a star.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Glob {
+    pieces: Vec<Piece>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Piece {
+    Byte(u8),
+    Segment,
+    Anything,
+    /// Stands before `**/`, which may also be no folder at all.
+    Folders,
+}
+
+impl Glob {
+    pub fn new(text: &str) -> Self {
+        let mut pieces = Vec::new();
+        let mut rest = text.as_bytes();
+        loop {
+            let starts_segment = matches!(pieces.last(), None | Some(Piece::Byte(b'/')));
+            if starts_segment && rest.starts_with(b"**/") {
+                pieces.push(Piece::Folders);
+            }
+            let (piece, tail) = match rest {
+                [] => return Glob { pieces },
+                [b'\\', b'*', tail @ ..] => (Piece::Byte(b'*'), tail),
+                [b'*', b'*', tail @ ..] => (Piece::Anything, tail),
+                [b'*', tail @ ..] => (Piece::Segment, tail),
+                [byte, tail @ ..] => (Piece::Byte(*byte), tail),
+            };
+            pieces.push(piece);
+            rest = tail;
+        }
+    }
+
+    /// `Maybe` where the answer depends on how the text is read as a path. A `..` segment can lead
+    /// anywhere, and `./a`, `a//b` and `a\b` are other spellings of a plain path.
+    pub fn test(&self, text: &str) -> Truth {
+        let written = self.matches(text);
+        let is_exact = self.pieces.iter().all(|piece| matches!(piece, Piece::Byte(_)));
+        if written && (is_exact || self.pieces == [Piece::Anything]) {
+            return Truth::Yes;
+        }
+        let path = decode(text);
+        if path.split('/').any(|segment| segment == "..") {
+            Truth::Maybe
+        } else if written {
+            Truth::Yes
+        } else if self.matches(&tidy(&path)) {
+            Truth::Maybe
+        } else {
+            Truth::No
+        }
+    }
+
+    /// Follows every position in the glob at once, so the time is linear in the text.
+    pub fn matches(&self, text: &str) -> bool {
+        let mut live = vec![false; self.pieces.len() + 1];
+        let mut next = live.clone();
+        live[0] = true;
+        self.skip_empty(&mut live);
+        for byte in text.bytes() {
+            next.fill(false);
+            for (at, piece) in self.pieces.iter().enumerate().filter(|(at, _)| live[*at]) {
+                match *piece {
+                    Piece::Byte(wanted) if wanted == byte => next[at + 1] = true,
+                    Piece::Segment if byte != b'/' => next[at] = true,
+                    Piece::Anything => next[at] = true,
+                    _ => {}
+                }
+            }
+            self.skip_empty(&mut next);
+            if !next.contains(&true) {
+                return false;
+            }
+            core::mem::swap(&mut live, &mut next);
+        }
+        live[self.pieces.len()]
+    }
+
+    fn skip_empty(&self, live: &mut [bool]) {
+        for (at, piece) in self.pieces.iter().enumerate() {
+            if live[at] && !matches!(piece, Piece::Byte(_)) {
+                live[at + 1] = true;
+                if *piece == Piece::Folders {
+                    live[at + 3] = true;
+                }
+            }
+        }
+    }
+}
+
+/// Undoes the ways of writing a dot or a separator that URLs and Windows accept.
+fn decode(text: &str) -> String {
+    let mut path: String =
+        text.trim().chars().filter(|c| !matches!(c, '\t' | '\n' | '\r')).collect();
+    if path.contains(['%', '\\']) {
+        for (spellings, plain) in
+            [(&["%2e", "%2E"][..], "."), (&["%2f", "%2F", "%5c", "%5C", "\\"], "/")]
+        {
+            for spelling in spellings {
+                path = path.replace(spelling, plain);
+            }
+        }
+    }
+    // In a URL, a query or a fragment ends the last segment.
+    path.replace("/..?", "/../?").replace("/..#", "/../#")
+}
+
+/// Drops the segments that name no folder, keeping the `//` of a URL.
+fn tidy(path: &str) -> String {
+    let root = path.find("://").map_or(usize::from(path.starts_with('/')), |scheme| scheme + 3);
+    let (root, rest) = path.split_at(root);
+    let segments: Vec<_> =
+        rest.split('/').filter(|segment| !matches!(*segment, "" | ".")).collect();
+    String::from(root) + &segments.join("/")
+}
