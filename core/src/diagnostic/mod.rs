@@ -1,9 +1,13 @@
 //! Findings as data: a code, a place, a fact and a remedy.
 
+mod nearest;
+
 use alloc::string::String;
 use alloc::vec::Vec;
 
 use serde::Serialize;
+
+pub use nearest::nearest;
 
 use crate::source::Span;
 
