@@ -1,13 +1,18 @@
 //! Findings as data: a code, a place, a fact and a remedy.
 
+mod locate;
 mod nearest;
+mod render;
 
 use alloc::string::String;
 use alloc::vec::Vec;
 
 use serde::Serialize;
 
+pub use locate::{Located, Locator, Place, Related, locate};
 pub use nearest::nearest;
+pub(crate) use render::is_unprintable;
+pub use render::{printable, render};
 
 use crate::source::Span;
 
