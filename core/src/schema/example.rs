@@ -173,7 +173,8 @@ impl Sampler {
             step.unwrap_or(if kind == Kind::Integer { 1.0 } else { (high - low).min(1.0) / 100.0 });
         let rounded = if step > 0.0 { number - number % step } else { number };
         // Twelve digits drop the noise of binary arithmetic.
-        let number = Value::Float(format!("{rounded:.12e}").parse().unwrap_or(rounded));
+        let tidy = format!("{rounded:.12e}").parse().ok().filter(|_| rounded % 1.0 != 0.0);
+        let number = Value::Float(tidy.unwrap_or(rounded));
         number.as_i64().map_or(number, Value::Int)
     }
 
@@ -194,6 +195,7 @@ impl Sampler {
             text += &self.text("");
         }
         text.truncate(max);
+        self.fuel = self.fuel.saturating_sub(text.len() as u32 / 100);
         text
     }
 
@@ -214,9 +216,14 @@ impl Sampler {
             });
             let nodes: Vec<_> = nodes.collect();
             let unique = rules.iter().any(|rule| matches!(rule, Rule::Unique));
-            let mut candidates = (0..ATTEMPTS).map(|_| self.search(schema, &nodes, hint));
+            // Keys vary more than sentences do.
+            let hints = (0..ATTEMPTS).map(|attempt| if attempt < 4 { hint } else { "key" });
+            let mut candidates = hints.map(|hint| self.search(schema, &nodes, hint));
             let item = candidates.find(|item| !unique || !items.contains(item));
             items.extend(item);
+            if self.fuel == 0 {
+                break;
+            }
         }
         items.into_iter().collect()
     }
