@@ -49,6 +49,7 @@ pub(super) type Label = u32;
 pub(super) enum Kind {
     Pure,
     Fail,
+    Finish,
     Seq,
     Choice,
     /// Its part, from zero to so many times.
@@ -67,11 +68,11 @@ pub(super) enum Kind {
     Action(ActionId, Site),
     /// Its parts are the body, then one for each arm.
     Handle(Box<[Option<ActionId>]>),
-    Finish,
     /// An index into the declared rows.
     Row(u32),
 
     // Only after.
+    /// If it is handled, its part is the arm.
     Request {
         action: ActionId,
         site: Site,
@@ -81,8 +82,6 @@ pub(super) enum Kind {
     Agent(ActionId, Site),
     /// An arm, at the request that it answers.
     Arm(Label),
-    /// A jump to the end of a `Catch`.
-    Leave(Label),
     /// Its parts are the body and, if failures are caught, what happens then.
     Catch(Label),
 }
@@ -93,6 +92,8 @@ pub struct Node {
     pub(super) parts: Box<[Behaviour]>,
     /// Whether it holds a variable.
     pub(super) open: bool,
+    /// Whether it holds a variable or an action, as the checker built it.
+    pub(super) acts: bool,
 }
 
 /// The behaviours of one program. Equal ones are shared, and a node's parts come before it, so a
@@ -269,7 +270,9 @@ impl Behaviours {
         if id.index() == nodes.len() {
             let open = matches!(kind, Kind::Variable(_))
                 || parts.iter().any(|part| nodes[part.index()].open);
-            nodes.push(Node { kind, parts, open });
+            let acts = matches!(kind, Kind::Variable(_) | Kind::Action(..))
+                || parts.iter().any(|part| nodes[part.index()].acts);
+            nodes.push(Node { kind, parts, open, acts });
         }
         id
     }

@@ -84,7 +84,7 @@ impl Pattern {
 }
 
 /// The part of a value that the fields lead to, or `()` if it is absent.
-pub(crate) fn select(value: &Value, path: &[Text]) -> Value {
+fn select(value: &Value, path: &[Text]) -> Value {
     path.iter().try_fold(value, |value, name| value.field(name)).cloned().unwrap_or_default()
 }
 

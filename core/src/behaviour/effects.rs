@@ -1,0 +1,172 @@
+//! The effect folds: what escapes, what rows allow, what may be retried and what may overlap.
+
+use alloc::format;
+use alloc::string::String;
+use alloc::vec;
+use alloc::vec::Vec;
+
+use hashbrown::HashSet;
+
+use super::arguments::Arguments;
+use super::graph::{Behaviour, Behaviours, Kind};
+use super::report::{Effects, Level};
+use super::resolve::Resolved;
+use super::set::Requests;
+use crate::diagnostic::{Diagnostic, Severity};
+use crate::policy::{Pattern, Truth};
+use crate::program::{Action, ActionId, ActionKind, Fork, Program, Term};
+use crate::syntax::ast::ToolClass;
+use crate::value::Text;
+
+impl Level {
+    pub(super) fn of(action: &Action) -> Level {
+        match action.kind {
+            ActionKind::Model(_) => Level::Llm,
+            ActionKind::Tool(_) | ActionKind::Approve => Level::Io,
+            ActionKind::Read(_) | ActionKind::Write(_) => Level::State,
+            ActionKind::Trust => Level::Pure,
+        }
+    }
+}
+
+pub(super) fn effects(program: &Program, requests: &Requests, notation: String) -> Effects {
+    let escaping = || requests.escaping().map(|action| &program[action]);
+    let level = escaping().map(Level::of).max().unwrap_or_default();
+    let reads_clock = |action: &Action| matches!(action.kind, ActionKind::Read(memory) if program[memory].ttl.is_some());
+    Effects {
+        notation,
+        level,
+        tags: distinct(escaping().flat_map(|action| &action.tags).map(|tag| &program[*tag].name)),
+        escaping: distinct(escaping().map(|action| &action.name)),
+        requested: distinct(requests.requested().map(|action| &program[action].name)),
+        deterministic: level <= Level::State && !escaping().any(reads_clock),
+    }
+}
+
+fn distinct<'a>(names: impl Iterator<Item = &'a Text>) -> Vec<Text> {
+    let mut seen = HashSet::new();
+    names.filter(|name| seen.insert(*name)).cloned().collect()
+}
+
+/// Reports each action that escapes a row which does not declare it.
+pub(super) fn check_rows(
+    program: &Program,
+    written: &Behaviours,
+    resolved: &Resolved,
+    arguments: &Arguments,
+    diagnostics: &mut Vec<Diagnostic>,
+) {
+    for node in &written.nodes {
+        let Kind::Row(row) = node.kind else { continue };
+        let (patterns, span) = &written.rows[row as usize];
+        let body = resolved.node(node.parts[0]);
+        for id in resolved.requests(body).escaping() {
+            let action = &program[id];
+            let naming = || patterns.iter().filter(|pattern| pattern.names(action));
+            if naming().any(Pattern::is_plain) {
+                continue;
+            }
+            let is_declared = |site| {
+                naming().any(|p| p.range(action, |path| arguments.part(site, path)).0 == Truth::Yes)
+            };
+            let Some(site) = resolved.sites(body, id).find(|site| !is_declared(*site)) else {
+                continue;
+            };
+            let name = &action.name;
+            let (message, hint) = match (naming().next(), action.tags.first()) {
+                (Some(pattern), _) => (
+                    format!(
+                        "this `{name}` is not known to match the declared effect `{}`",
+                        pattern.text
+                    ),
+                    format!(
+                        "declare `{name}`, and have `allow({})` check the argument",
+                        pattern.text
+                    ),
+                ),
+                (None, tag) => {
+                    let tag = tag.map(|tag| format!(" or `{}`", program[*tag].name));
+                    (
+                        format!("`{name}` is not among the declared effects"),
+                        format!("add `{name}`{} to the row, or handle it", tag.unwrap_or_default()),
+                    )
+                }
+            };
+            let error = Diagnostic::error("E210", site.span, message).hint(hint);
+            diagnostics.push(error.related(*span, "the effects are declared here"));
+        }
+    }
+}
+
+/// Reports each `Guard` whose next attempt could repeat an irreversible action.
+pub(super) fn check_retries(
+    program: &Program,
+    resolved: &Resolved,
+    imported: bool,
+    diagnostics: &mut Vec<Diagnostic>,
+) {
+    let (severity, code) =
+        if imported { (Severity::Warning, "W211") } else { (Severity::Error, "E211") };
+    let is_irreversible = |action: &ActionId| matches!(&program[*action].kind, ActionKind::Tool(tool) if tool.class == ToolClass::Irreversible);
+    let mut reported = HashSet::new();
+    for (id, node) in resolved.graph.iter() {
+        let Kind::Guard(1.., span) = node.kind else { continue };
+        let Some(action) = resolved.requests(id).escaping().find(is_irreversible) else { continue };
+        if reported.insert(span) {
+            let name = &program[action].name;
+            let message = format!("this `Guard` could repeat `{name}`, which is irreversible");
+            let hint = format!(
+                "call `{name}` after the `Guard`, or declare it `idempotent` or `readonly`"
+            );
+            let mut diagnostic = Diagnostic::new(severity, code, span, message).hint(hint);
+            if let Some(site) = resolved.sites(id, action).next() {
+                diagnostic = diagnostic.related(site.span, format!("`{name}` is requested here"));
+            }
+            diagnostics.push(diagnostic);
+        }
+    }
+}
+
+/// What each fork's branches may request, over every context that the fork is used in.
+pub(super) fn forks(program: &Program, resolved: &Resolved) -> Vec<Fork> {
+    let mut forks = vec![Vec::<Vec<Behaviour>>::new(); program.forks.len()];
+    for node in &resolved.graph.nodes {
+        if let Kind::Par(fork) | Kind::Map(fork, _) = node.kind {
+            let branches = &mut forks[fork.0 as usize];
+            branches.resize(node.parts.len(), Vec::new());
+            branches.iter_mut().zip(&node.parts).for_each(|(uses, part)| uses.push(*part));
+        }
+    }
+    let actions = |uses: &Vec<Behaviour>| {
+        Requests::union(uses.iter().map(|node| resolved.requests(*node))).requested().collect()
+    };
+    forks.iter().map(|branches| Fork { branches: branches.iter().map(actions).collect() }).collect()
+}
+
+/// Notes each fork whose branches can't all overlap.
+pub(super) fn note_dependence(program: &Program, diagnostics: &mut Vec<Diagnostic>) {
+    for (term, span) in &program.terms {
+        let (branches, is_map) = match term {
+            Term::Par(_, fork) => (&program[*fork].branches, false),
+            Term::Map { fork, max: 2.., .. } => (&program[*fork].branches, true),
+            _ => continue,
+        };
+        let mut earlier = if is_map { branches.concat() } else { Vec::new() };
+        let contended = branches.iter().find_map(|branch| {
+            let contended = program.contended(&earlier, branch);
+            for action in branch {
+                if let Err(at) = earlier.binary_search(action) {
+                    earlier.insert(at, *action);
+                }
+            }
+            contended
+        });
+        if let Some(resource) = contended {
+            let what = if is_map { "items" } else { "branches" };
+            let message =
+                format!("{what} that use `{resource}` run in order, since it is written to");
+            let hint = "calls overlap when their tools are `readonly`, or touch different effects";
+            diagnostics.push(Diagnostic::new(Severity::Info, "W212", *span, message).hint(hint));
+        }
+    }
+}

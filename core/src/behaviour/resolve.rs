@@ -1,0 +1,156 @@
+//! Spells out agents, and moves each handler's arms to the requests that they answer. After that,
+//! what a node does no longer depends on what encloses it, so each fold is one pass.
+
+use alloc::vec::Vec;
+
+use hashbrown::HashMap;
+
+use super::graph::{Behaviour, Behaviours, Kind, Label, Site};
+use super::set::Requests;
+use crate::policy::Rule;
+use crate::program::{ActionId, ActionKind, Program};
+use crate::types::Type;
+
+/// A program's behaviours with their handlers resolved.
+pub(super) struct Resolved {
+    pub graph: Behaviours,
+    /// For each node of the graph, what it may request.
+    requests: Vec<Requests>,
+    /// For each behaviour that the checker built, its node in the graph.
+    nodes: Vec<Behaviour>,
+}
+
+impl Resolved {
+    pub fn new(program: &Program, written: &Behaviours) -> Self {
+        let graph = Behaviours::default();
+        let mut resolved = Resolved { graph, requests: Vec::new(), nodes: Vec::new() };
+        let clauses = program.scopes.iter().flat_map(|scope| &scope.clauses);
+        let approvals: Vec<_> = clauses
+            .map(|clause| &clause.rule)
+            .filter(|r| matches!(r, Rule::Approved(..)))
+            .collect();
+        let mut copies = HashMap::<_, Vec<_>>::new();
+        for (id, action) in (0..).map(ActionId).zip(&program.actions) {
+            copies.entry(&action.name).or_default().push(id);
+        }
+        for (id, node) in written.iter() {
+            let parts: Vec<_> = node.parts.iter().map(|part| resolved.node(*part)).collect();
+            let node = match &node.kind {
+                Kind::Action(action, site) => resolved.call(program, &approvals, *action, *site),
+                Kind::Row(_) => parts[0],
+                Kind::Handle(actions) => {
+                    let arms = actions.iter().zip(&parts[1..]);
+                    let rescue = arms.clone().find(|arm| arm.0.is_none()).map(|arm| *arm.1);
+                    let mut answers = HashMap::new();
+                    for (action, arm) in arms.filter_map(|(action, arm)| Some(((*action)?, *arm))) {
+                        for copy in &copies[&program[action].name] {
+                            answers.entry(*copy).or_insert(arm);
+                        }
+                    }
+                    let body = resolved.answer(parts[0], &answers, id.0);
+                    resolved.graph.add(Kind::Catch(id.0), [body].into_iter().chain(rescue))
+                }
+                kind => resolved.graph.add(kind.clone(), parts),
+            };
+            resolved.nodes.push(node);
+        }
+        resolved.gather_requests();
+        resolved
+    }
+
+    /// The node for a behaviour that the checker built.
+    pub fn node(&self, written: Behaviour) -> Behaviour {
+        self.nodes[written.index()]
+    }
+
+    pub fn requests(&self, node: Behaviour) -> &Requests {
+        &self.requests[node.index()]
+    }
+
+    /// The places under `node` where an action is requested and no arm answers.
+    pub fn sites(&self, node: Behaviour, action: ActionId) -> impl Iterator<Item = Site> {
+        let wanted = Requests::of([(action, false)]);
+        let nodes = self.graph.reachable(node, |part| self.requests(part).meets(&wanted));
+        nodes.into_iter().filter_map(|node| match self.graph[node].kind {
+            Kind::Request { site, handled: false, .. } => Some(site),
+            _ => None,
+        })
+    }
+
+    fn call(
+        &mut self,
+        program: &Program,
+        approvals: &[&Rule],
+        id: ActionId,
+        site: Site,
+    ) -> Behaviour {
+        let graph = &mut self.graph;
+        let first = graph.add(Kind::Request { action: id, site, handled: false }, []);
+        let ActionKind::Model(agent) = &program[id].kind else { return first };
+        let repairs = if *program[id].output.bare() == Type::Str { 0 } else { agent.repairs };
+        let turns = if agent.tools.is_empty() { 0 } else { agent.max_steps.saturating_sub(1) };
+        if repairs == 0 && turns == 0 {
+            return first;
+        }
+        let request = |graph: &mut Behaviours, action| {
+            let site = Site { term: None, ..site };
+            graph.add(Kind::Request { action, site, handled: false }, [])
+        };
+        let again = request(graph, id);
+        let again = graph.add(Kind::Repeat(Some(u64::from(turns) + u64::from(repairs))), [again]);
+        let mut later = alloc::vec![again];
+        if turns > 0 {
+            let mut calls = Vec::new();
+            for &tool in &agent.tools {
+                // The run itself asks for the approval of a call that a model chose.
+                let approve =
+                    |action: &crate::program::Action| matches!(action.kind, ActionKind::Approve);
+                let needed = approvals.iter().any(|rule| rule.may(&program[tool]).charges);
+                let ask = needed.then(|| program.actions.iter().position(approve)).flatten();
+                let ask =
+                    ask.map_or(Behaviour::PURE, |index| request(graph, ActionId(index as u32)));
+                let parts = [graph.add(Kind::Repeat(Some(1)), [ask]), request(graph, tool)];
+                calls.push(graph.seq(parts));
+            }
+            // A call that fails goes back to the model, which carries on.
+            let call = graph.choice(calls);
+            let call = graph.add(Kind::Catch(Label::MAX), [call, Behaviour::FINISH]);
+            later.push(graph.add(Kind::Repeat(Some(agent.max_tool_calls.into())), [call]));
+        }
+        let later = graph.add(Kind::Uncertain, later);
+        graph.add(Kind::Agent(id, site), [first, later])
+    }
+
+    fn answer(
+        &mut self,
+        body: Behaviour,
+        arms: &HashMap<ActionId, Behaviour>,
+        label: Label,
+    ) -> Behaviour {
+        self.gather_requests();
+        let answered = Requests::of(arms.keys().map(|action| (*action, false)));
+        let nodes = self.graph.reachable(body, |part| self.requests(part).meets(&answered));
+        self.graph.rewrite(body, &nodes, |graph, old, parts| match graph[old].kind.clone() {
+            Kind::Request { action, site, handled: false } | Kind::Agent(action, site)
+                if arms.contains_key(&action) =>
+            {
+                let arm = graph.add(Kind::Arm(label), [arms[&action]]);
+                graph.add(Kind::Request { action, site, handled: true }, [arm])
+            }
+            Kind::Scope(scope, None) => graph.add(Kind::Scope(scope, Some(label)), parts),
+            kind => graph.add(kind, parts),
+        })
+    }
+
+    fn gather_requests(&mut self) {
+        for node in &self.graph.nodes[self.requests.len()..] {
+            let own = match node.kind {
+                Kind::Request { action, handled, .. } => Requests::of([(action, handled)]),
+                _ => Requests::default(),
+            };
+            let all =
+                Requests::union(node.parts.iter().map(|part| self.requests(*part)).chain([&own]));
+            self.requests.push(all);
+        }
+    }
+}
