@@ -28,6 +28,9 @@ pub mod model;
 pub mod policy;
 pub mod program;
 
+// The providers' HTTP formats.
+pub mod wire;
+
 // Pictures of programs.
 pub mod view;
 

@@ -4,6 +4,7 @@ import * as wasm from "./wasm.js";
 /** This release of Redexa. */
 export const version: string = wasm.version();
 
+export { anthropic, type EndpointModel, type EndpointOptions, openai } from "./endpoints.js";
 export { CompileError, RedexaError, type RefusalKind } from "./error.js";
 export * from "./model.js";
 export type { Diagnostic, Source } from "./source.js";

@@ -4,3 +4,4 @@
 
 #[cfg(feature = "exports")]
 pub mod exports;
+pub mod fetch;

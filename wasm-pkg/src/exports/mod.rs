@@ -1,6 +1,7 @@
 //! The functions that the TypeScript in `js/` calls. Structured values cross as JSON text.
 
 pub mod boundary;
+mod endpoint;
 #[cfg(feature = "full")]
 mod lambda;
 

@@ -1,0 +1,49 @@
+//! Tools and their calls, in the forms that every provider accepts.
+
+use alloc::format;
+use alloc::string::String;
+
+use super::Fields;
+use crate::model::{Profile, ToolCall, ToolSpec};
+use crate::value::{Text, Value};
+
+const LONGEST_NAME: usize = 64;
+
+/// The text with `_` for each character that providers refuse in a name or an id.
+pub fn plain(text: &str) -> String {
+    text.replace(|c: char| !c.is_ascii_alphanumeric() && c != '-', "_")
+}
+
+/// The name that the model knows a tool by. The tool's position keeps changed names apart.
+pub fn outer_name(profile: &Profile, name: &str) -> Text {
+    let mut outer = plain(name);
+    if outer != name || outer.is_empty() || outer.len() > LONGEST_NAME {
+        let position = profile.tools.iter().position(|tool| tool.name == name);
+        outer = format!("t{}-{outer}", position.unwrap_or(profile.tools.len()));
+        outer.truncate(LONGEST_NAME);
+    }
+    outer.into()
+}
+
+/// The program's name for the tool that the model called.
+pub fn inner_name(profile: &Profile, outer: &str) -> Text {
+    let tool = profile.tools.iter().find(|tool| outer_name(profile, &tool.name) == outer);
+    tool.map_or(outer.into(), |tool| tool.name.clone())
+}
+
+/// A tool's declaration, with its schema under the given field.
+pub fn declare(profile: &Profile, tool: &ToolSpec, schema_field: &str) -> Value {
+    let mut fields: Fields = alloc::vec![("name", outer_name(profile, &tool.name).into())];
+    fields.extend(tool.description.clone().map(|text| ("description", text.into())));
+    fields.push((schema_field, tool.parameters.clone()));
+    Value::record(fields)
+}
+
+/// An earlier call's arguments. Servers refuse a history with malformed ones, so those go as `{}`.
+pub fn arguments(call: &ToolCall) -> Value {
+    let parsed = match &call.arguments {
+        Value::Str(json) => Value::from_json(json).ok(),
+        other => Some(other.clone()),
+    };
+    parsed.filter(|value| matches!(value, Value::Record(_))).unwrap_or(Value::record([]))
+}

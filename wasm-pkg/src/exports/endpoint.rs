@@ -1,0 +1,112 @@
+//! The fetch handler, for `openai()` and `anthropic()`.
+
+use std::sync::Arc;
+
+use js_sys::futures::future_to_promise;
+use js_sys::{Function, Promise};
+use redexa_core::model::{Message, ModelRequest, Profile, Role, ToolSpec};
+use redexa_core::types::Type;
+use redexa_core::value::{Text, Value};
+use redexa_core::wire::Delta;
+use serde::Deserialize;
+use wasm_bindgen::prelude::*;
+use web_sys::AbortController;
+
+use super::boundary;
+use crate::fetch::Fetch;
+
+/// Throws if the endpoint's settings are wrong.
+#[wasm_bindgen(js_name = checkEndpoint)]
+pub fn check_endpoint(endpoint: &str) -> Result<(), String> {
+    handler(endpoint).map(drop)
+}
+
+/// Makes one call, and resolves to the JSON of `{ Ok: reply }` or `{ Err: failure }`.
+#[wasm_bindgen(js_name = callEndpoint)]
+pub fn call_endpoint(
+    endpoint: &str,
+    request: &str,
+    controller: AbortController,
+    fetch: Option<Function>,
+    on_delta: Option<Function>,
+) -> Result<Promise, String> {
+    let handler = handler(endpoint)?.with_fetch(fetch);
+    let request = boundary::read::<Request>("request", request)?.into_core()?;
+    Ok(future_to_promise(async move {
+        let mut thrown = None;
+        let mut pass_on = |delta: Delta| {
+            let (Some(listener), None) = (&on_delta, &thrown) else { return };
+            let field = match delta {
+                Delta::Text(text) => ("text", text.into()),
+                Delta::Reasoning(text) => ("reasoning", text.into()),
+            };
+            thrown =
+                listener.call1(&JsValue::UNDEFINED, &Value::record([field]).to_json().into()).err();
+            if thrown.is_some() {
+                controller.abort();
+            }
+        };
+        let result = handler.call_with(controller.clone(), &request, &mut pass_on).await;
+        thrown.map_or_else(|| Ok(serde_json::to_string(&result).unwrap_or_default().into()), Err)
+    }))
+}
+
+fn handler(endpoint: &str) -> Result<Fetch, String> {
+    let endpoint = boundary::read("endpoint", endpoint)?;
+    Fetch::new(endpoint).map_err(|failure| boundary::refuse("usage", &failure.message))
+}
+
+/// A request as JavaScript has it. A host may have changed it, to choose another model for instance.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Request {
+    agent: Text,
+    messages: Vec<Message>,
+    model: Option<Text>,
+    max_tokens: u32,
+    temperature: Option<f64>,
+    schema: Option<Value>,
+    #[serde(default)]
+    tools: Vec<Tool>,
+}
+
+#[derive(Deserialize)]
+struct Tool {
+    name: Text,
+    description: Option<Text>,
+    parameters: Value,
+}
+
+impl Request {
+    /// The types that the core keeps beside the schemas play no part in sending, so they are `Any`.
+    fn into_core(self) -> Result<ModelRequest, String> {
+        let Request { agent, messages, model, max_tokens, temperature, schema, tools } = self;
+        let tools = tools.into_iter().map(|Tool { name, description, parameters }| ToolSpec {
+            name,
+            description,
+            parameters,
+            arguments: Type::Any,
+        });
+        let profile = Profile {
+            agent,
+            model,
+            max_tokens,
+            temperature,
+            schema,
+            labels: Vec::new(),
+            tools: tools.collect(),
+            output: Type::Any,
+            overhead: 0,
+        };
+        let user = messages.iter().position(|message| message.role == Role::User);
+        let user =
+            user.ok_or_else(|| boundary::refuse("usage", "the request has no user message"))?;
+        Ok(ModelRequest {
+            profile: Arc::new(profile),
+            system: None,
+            history: messages[..user].into(),
+            user: messages[user].content.clone(),
+            turns: messages[user + 1..].into(),
+        })
+    }
+}
