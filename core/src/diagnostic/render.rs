@@ -91,17 +91,18 @@ impl Page<'_> {
         self.text.push('\n');
     }
 
-    /// Shows a span's first line and marks the span. `shown` is the file that was last named.
+    /// Shows a span's first line and marks the span. `shown` is the file and line last shown.
     fn excerpt(
         &mut self,
         span: Span,
-        shown: &mut Option<u32>,
+        shown: &mut Option<(u32, u32)>,
         gutter: &str,
         (style, mark): (&str, &str),
         label: &str,
     ) {
         let place = self.locator.place(span);
-        if shown.replace(span.file) != Some(span.file) {
+        let above = *shown;
+        if above.is_none_or(|(file, _)| file != span.file) {
             let (corner, file) = (self.paint("2", "┌─"), one_line(&place.file));
             self.text += &format!("{gutter} {corner} {file}:{}:{}\n", place.line, place.column);
         }
@@ -119,7 +120,12 @@ impl Page<'_> {
         let number = self.paint("2", &format!("{:>1$} │", place.line, gutter.len()));
         let marks = format!("{} {}", mark.repeat(cells(&one_line(marked)).max(1)), one_line(label));
         let (bar, marks) = (self.paint("2", "│"), self.paint(style, marks.trim_end()));
-        self.text += format!("{number} {line}").trim_end();
-        self.text += &format!("\n{gutter} {bar} {}{marks}\n", " ".repeat(cells(&before)));
+        // A line that was cut can't serve for another place.
+        *shown = Some((span.file, if skipped > 0 { 0 } else { place.line }));
+        if skipped > 0 || above != *shown {
+            self.text += format!("{number} {line}").trim_end();
+            self.text.push('\n');
+        }
+        self.text += &format!("{gutter} {bar} {}{marks}\n", " ".repeat(cells(&before)));
     }
 }

@@ -68,7 +68,7 @@ impl Parser<'_> {
             Kind::End => "the end of the text".into(),
             Kind::Str | Kind::StrHead => "a string".into(),
             Kind::StrMiddle | Kind::StrTail => "`}}`".into(),
-            Kind::Name if self.at_item() => "the next definition".into(),
+            _ if self.at_item() => "the next definition".into(),
             _ => format!("`{}`", self.word(0).chars().take(40).collect::<String>()),
         }
     }

@@ -49,27 +49,15 @@ impl Parser<'_> {
         let (at, taken) = (self.at, self.taken);
         self.bump();
         let ends = self.peek().closes() || self.peek() == Kind::Comma;
-        if !ends && (!self.at_item() || self.peek() == Kind::Let && self.is_local_let()) {
+        if !ends && !self.at_next_item() {
             return Ok(());
         }
         (self.at, self.taken) = (at, taken);
         Err(self.fail("E013", "nothing follows this `;`", "`;` goes between steps; remove it"))
     }
 
-    /// Whether an `in` follows the `let` that comes next, before any other definition does.
-    fn is_local_let(&mut self) -> bool {
-        let (at, taken) = (self.at, self.taken);
-        self.bump();
-        while !self.at_item() && self.peek() != Kind::In {
-            self.bump();
-        }
-        let local = self.peek() == Kind::In;
-        (self.at, self.taken) = (at, taken);
-        local
-    }
-
     fn binding(&mut self) -> Parse<Statement> {
-        if self.at_item() && !self.is_local_let() {
+        if self.at_next_item() {
             return Err(self.expected("an expression"));
         }
         self.bump();

@@ -20,7 +20,7 @@ impl Parser<'_> {
                 items.extend(self.item());
                 continue;
             }
-            self.not_an_item();
+            self.not_an_item(false);
             // The name after a misspelt keyword was meant to be defined.
             let defines = self.peek() == Kind::Name && self.starts_line();
             if defines && self.token(1).kind != Kind::Equals {
@@ -39,7 +39,7 @@ impl Parser<'_> {
         ITEM_WORDS.contains(&self.word(0))
     }
 
-    fn not_an_item(&mut self) -> Reported {
+    fn not_an_item(&mut self, after_body: bool) -> Reported {
         let word = self.word(0);
         let hint = match (self.peek(), nearest(word, ITEM_WORDS)) {
             (Kind::In, _) => "a top-level `let` takes no `in`; start with `let main = …`".into(),
@@ -54,11 +54,11 @@ impl Parser<'_> {
                 format!("did you mean `{keyword}`?")
             }
             _ if !self.starts_line() => "join stages with `>>`, and call with `f(x)`".into(),
-            _ => "a definition starts with a word such as `agent`, `tool`, `let` or `flow`, and \
-                  `;` separates the steps of a body"
-                .into(),
+            _ if after_body => "put `;` between the steps of a body".into(),
+            _ => "a definition starts with a word such as `agent`, `tool`, `let` or `flow`".into(),
         };
-        self.expected_with("a definition", &hint)
+        let what = if after_body { "an operator or the next definition" } else { "a definition" };
+        self.expected_with(what, &hint)
     }
 
     fn item(&mut self) -> Option<Item> {
@@ -164,7 +164,7 @@ impl Parser<'_> {
                 && self.peek() == Kind::Name
                 && self.token(1).kind == Kind::Name)
             {
-                self.not_an_item();
+                self.not_an_item(true);
                 self.skip_to_item();
             }
         }

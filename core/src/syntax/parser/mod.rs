@@ -198,6 +198,22 @@ impl<'a> Parser<'a> {
         }
     }
 
+    /// Like [`Self::at_item`], where a `let` at the margin could also be a field or a local binding.
+    fn at_next_item(&mut self) -> bool {
+        if self.peek() != Kind::Let || !self.at_item() {
+            return self.at_item();
+        }
+        let (at, taken) = (self.at, self.taken);
+        self.bump();
+        let is_field = self.peek() == Kind::Colon;
+        while !self.at_item() && self.peek() != Kind::In {
+            self.bump();
+        }
+        let is_local = self.peek() == Kind::In;
+        (self.at, self.taken) = (at, taken);
+        !is_field && !is_local
+    }
+
     fn take_name(&mut self) -> Name {
         Name { text: self.word(0).into(), span: self.bump() }
     }
@@ -253,7 +269,7 @@ impl<'a> Parser<'a> {
         let mut elements = Vec::new();
         while !self.eat(close) {
             let first = self.at;
-            if self.peek() != Kind::Let && self.at_item() {
+            if self.at_next_item() {
                 return Err(self.unclosed(open));
             }
             match element(self) {

@@ -19,7 +19,7 @@ impl Printer<'_> {
     }
 
     fn bracketed(&mut self, expr: &Expr, needed: bool) -> Doc {
-        let (comments, doc) = (self.leading(expr.span.start), self.form(expr));
+        let (comments, doc) = (self.leading(extent(expr).start), self.form(expr));
         docs![comments, if needed { parenthesize(doc) } else { doc }]
     }
 
@@ -36,7 +36,7 @@ impl Printer<'_> {
     /// An expression after `=`, `:` or `=>`. One that ends in a bracket starts on the same line.
     pub(super) fn after_sign(&mut self, expr: &Expr) -> Doc {
         let stays = precedence(expr).is_none() || matches!(expr.kind, ExprKind::Lambda(..));
-        if stays && !self.has_comment(expr.span.start) {
+        if stays && !self.has_comment(extent(expr).start) {
             docs![" ", self.expr(expr)]
         } else {
             self.hanging(expr)
@@ -48,8 +48,8 @@ impl Printer<'_> {
             ExprKind::Literal(_) | ExprKind::Template(_) => self.literal(expr),
             ExprKind::Name(name) => name.as_str().into(),
             ExprKind::Record(members) => self.list("{}", members, member_span, Self::member),
-            ExprKind::List(items) => self.list("[]", items, |item| item.span, Self::expr),
-            ExprKind::Tuple(items) => self.list("()", items, |item| item.span, Self::expr),
+            ExprKind::List(items) => self.list("[]", items, extent, Self::expr),
+            ExprKind::Tuple(items) => self.list("()", items, extent, Self::expr),
             ExprKind::Field(subject, name) => self.field(subject, &name.text),
             ExprKind::Call(function, arguments) => self.call(function, arguments),
             ExprKind::Lambda(params, body) => self.lambda(params, body),
@@ -87,7 +87,7 @@ impl Printer<'_> {
 
     fn call(&mut self, function: &Expr, arguments: &[Expr]) -> Doc {
         let function = self.subject(function);
-        let elements = self.elements(arguments, |argument| argument.span, Self::expr);
+        let elements = self.elements(arguments, extent, Self::expr);
         // A last argument with brackets of its own opens on the line of the call.
         let hugged =
             elements.split_last().zip(arguments.last()).and_then(|((last, rest), expr)| {
@@ -115,8 +115,8 @@ impl Printer<'_> {
     fn block(&mut self, statements: &[Statement], result: &Expr) -> Doc {
         let start = |at: usize| match statements.get(at) {
             Some(Statement::Let(binder, _)) => binder.pattern.span.start,
-            Some(Statement::Do(expr)) => expr.span.start,
-            None => result.span.start,
+            Some(Statement::Do(expr)) => extent(expr).start,
+            None => extent(result).start,
         };
         let mut lines = Vec::new();
         for (at, statement) in statements.iter().enumerate() {
@@ -138,7 +138,7 @@ impl Printer<'_> {
     fn conditional(&mut self, branches: &[(Expr, Expr)], last: &Expr) -> Doc {
         let mut parts = Vec::new();
         for (at, (condition, branch)) in branches.iter().enumerate() {
-            let next = branches.get(at + 1).map_or(last, |(condition, _)| condition).span.start;
+            let next = extent(branches.get(at + 1).map_or(last, |(condition, _)| condition)).start;
             let keyword = if at == 0 { "if " } else { "else if " };
             parts.push(docs![keyword, self.expr(condition), " then", hang(self.expr(branch))]);
             parts.extend([self.trailing(next), Doc::line()]);
@@ -162,7 +162,7 @@ impl Printer<'_> {
 
     fn pipeline(&mut self, stages: &[Expr]) -> Doc {
         let stage = |printer: &mut Self, stage: &Expr| printer.operand(stage, Precedence::Compose);
-        self.chain(stages, |stage| (stage.span, ">>"), stage).group()
+        self.chain(stages, |stage| (extent(stage), ">>"), stage).group()
     }
 
     fn unary(&mut self, op: UnaryOp, operand: &Expr) -> Doc {
@@ -178,7 +178,7 @@ impl Printer<'_> {
         let operands: Vec<_> = [("", first)].into_iter().chain(rest).collect();
         self.chain(
             &operands,
-            |(op, operand)| (operand.span, op),
+            |(op, operand)| (extent(operand), op),
             |printer, (_, operand)| printer.operand(operand, level),
         )
         .group()
@@ -211,6 +211,22 @@ fn precedence(expr: &Expr) -> Option<Precedence> {
     }
 }
 
+/// An expression's span from its first operand on. Comments inside the brackets that open it come
+/// before it, since those brackets may be dropped.
+fn extent(expr: &Expr) -> Span {
+    let first = match &expr.kind {
+        ExprKind::Field(first, _) | ExprKind::Call(first, _) | ExprKind::Binary(first, _) => Some(&**first),
+        ExprKind::Compose(stages) => stages.first(),
+        ExprKind::Block(statements, _) => match statements.first() {
+            Some(Statement::Do(first)) => Some(first),
+            Some(Statement::Let(binder, _)) => return Span { end: expr.span.end, ..binder.pattern.span },
+            None => None,
+        },
+        _ => None,
+    };
+    first.map_or(expr.span, |first| Span { end: expr.span.end, ..extent(first) })
+}
+
 fn is_number(expr: &Expr) -> bool {
     matches!(expr.kind, ExprKind::Literal(Value::Int(_) | Value::Float(_)))
 }
@@ -236,6 +252,6 @@ fn takes_semicolon(expr: &Expr) -> bool {
 fn member_span(member: &Member) -> Span {
     match member {
         Member::Field(name, value) => name.span.to(value.span),
-        Member::Spread(record) => record.span,
+        Member::Spread(record) => extent(record),
     }
 }
