@@ -87,7 +87,7 @@ impl Printer<'_> {
 
     fn call(&mut self, function: &Expr, arguments: &[Expr]) -> Doc {
         let function = self.subject(function);
-        let elements = self.elements(arguments, extent, Self::expr);
+        let elements = self.elements(")", arguments, extent, Self::expr);
         // A last argument with brackets of its own opens on the line of the call.
         let hugged =
             elements.split_last().zip(arguments.last()).and_then(|((last, rest), expr)| {
@@ -215,11 +215,15 @@ fn precedence(expr: &Expr) -> Option<Precedence> {
 /// before it, since those brackets may be dropped.
 fn extent(expr: &Expr) -> Span {
     let first = match &expr.kind {
-        ExprKind::Field(first, _) | ExprKind::Call(first, _) | ExprKind::Binary(first, _) => Some(&**first),
+        ExprKind::Field(first, _) | ExprKind::Call(first, _) | ExprKind::Binary(first, _) => {
+            Some(&**first)
+        }
         ExprKind::Compose(stages) => stages.first(),
         ExprKind::Block(statements, _) => match statements.first() {
             Some(Statement::Do(first)) => Some(first),
-            Some(Statement::Let(binder, _)) => return Span { end: expr.span.end, ..binder.pattern.span },
+            Some(Statement::Let(binder, _)) => {
+                return Span { end: expr.span.end, ..binder.pattern.span };
+            }
             None => None,
         },
         _ => None,

@@ -117,10 +117,12 @@ impl<'a> Printer<'a> {
     }
 
     /// Where the bracket stands that closes a list whose last element ends at `end`.
-    fn closer(&self, end: u32) -> u32 {
+    fn closer(&self, end: u32, close: &str) -> u32 {
         let mut rest = self.source.get(end as usize..).unwrap_or("");
         loop {
-            rest = rest.trim_start_matches(|c: char| c.is_whitespace() || c == ',');
+            rest = rest.trim_start_matches(|c: char| {
+                c.is_whitespace() || c == ',' || c == ')' && close != ")"
+            });
             if !rest.starts_with("//") {
                 return (self.source.len() - rest.len()) as u32;
             }
@@ -130,6 +132,7 @@ impl<'a> Printer<'a> {
 
     pub(super) fn elements<T>(
         &mut self,
+        close: &str,
         items: &[T],
         span: impl Fn(&T) -> Span,
         mut print: impl FnMut(&mut Self, &T) -> Doc,
@@ -142,7 +145,10 @@ impl<'a> Printer<'a> {
             let doc = print(self, item);
             let after = match items.get(at + 1) {
                 Some(next) => self.trailing(span(next).start),
-                None => docs![self.trailing(self.closer(end)), self.closing(self.closer(end))],
+                None => docs![
+                    self.trailing(self.closer(end, close)),
+                    self.closing(self.closer(end, close))
+                ],
             };
             elements.push(Element { before, doc, after });
         }
@@ -178,7 +184,7 @@ impl<'a> Printer<'a> {
         let (open, close) = brackets.split_at(1);
         let first = items.first().map(|first| self.form_start(span(first).start));
         let expanded = open == "{" && first.is_some_and(|first| self.newlines_before(first) > 0);
-        let list = bracket(open, self.elements(items, span, print), close);
+        let list = bracket(open, self.elements(close, items, span, print), close);
         if expanded { list.broken() } else { list }
     }
 }
