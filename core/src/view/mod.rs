@@ -5,9 +5,11 @@
 mod build;
 mod graph;
 mod layout;
+mod monitor;
 mod text;
 mod trail;
 
 pub use graph::{Edge, Graph, Kind, Part, Way};
 pub use layout::{Layout, Point, Rect};
+pub use monitor::{Automaton, Monitors};
 pub use trail::Trail;

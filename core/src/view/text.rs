@@ -107,7 +107,7 @@ impl Graph {
 }
 
 /// Mermaid reads HTML, Markdown and directives inside quotes, so punctuation goes as entity codes.
-fn mermaid(label: &str) -> String {
+pub(super) fn mermaid(label: &str) -> String {
     let mut text = String::from(if label.is_empty() { "\" " } else { "\"" });
     for c in label.chars() {
         // These two stand for entity codes while Mermaid parses.
@@ -121,6 +121,6 @@ fn mermaid(label: &str) -> String {
 }
 
 /// Graphviz reads backslash escapes and HTML entities inside quotes.
-fn dot(label: &str) -> String {
+pub(super) fn dot(label: &str) -> String {
     format!("\"{}\"", label.replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;"))
 }
