@@ -242,6 +242,22 @@ impl Behaviours {
         })
     }
 
+    /// The first action that is written in a behaviour, handled or not.
+    pub fn first_action(&self, behaviour: Behaviour) -> Option<(ActionId, Span)> {
+        let mut seen = HashSet::new();
+        let mut pending = alloc::vec![behaviour];
+        while let Some(id) = pending.pop() {
+            match self[id].kind {
+                Kind::Action(action, site) => return Some((action, site.span)),
+                _ if self[id].acts && seen.insert(id) => {
+                    pending.extend(self[id].parts.iter().rev())
+                }
+                _ => {}
+            }
+        }
+        None
+    }
+
     pub(super) fn add(
         &mut self,
         kind: Kind,
