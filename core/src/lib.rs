@@ -28,6 +28,12 @@ pub mod model;
 pub mod policy;
 pub mod program;
 
+// Running them.
+pub mod handler;
+pub mod journal;
+pub mod machine;
+pub mod run;
+
 // The providers' HTTP formats.
 pub mod wire;
 

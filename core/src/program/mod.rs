@@ -151,8 +151,23 @@ impl Program {
     }
 }
 
+/// The index of the label that a reply names. A reply that fits several equally names none.
+pub fn find_label<'a>(reply: &str, labels: impl Iterator<Item = &'a Text> + Clone) -> Option<usize> {
+    let tests: [fn(&str, &str) -> bool; 3] = [
+        |reply, label| reply == label,
+        |reply, label| {
+            reply.trim().trim_matches(['"', '\'', '`']).trim_end_matches('.').eq_ignore_ascii_case(label)
+        },
+        same_label,
+    ];
+    tests.into_iter().find_map(|names| {
+        let mut named = labels.clone().enumerate().filter(|(_, label)| names(reply, label));
+        named.next().filter(|_| named.next().is_none()).map(|(index, _)| index)
+    })
+}
+
 /// Whether a reply names a label: the whole of it, ignoring case and surrounding space, quotes and
-/// punctuation. An exact match is tried first, so labels such as `C` and `C++` stay apart.
+/// punctuation. [`find_label`] tries closer matches first, so `C` and `C++` stay apart.
 pub fn same_label(reply: &str, label: &str) -> bool {
     fn word(text: &str) -> &str {
         text.trim_matches(|c: char| !c.is_alphanumeric())

@@ -80,6 +80,11 @@ impl Value {
         size.depth <= MAX_DEPTH && size.bytes <= MAX_BYTES
     }
 
+    /// About how many bytes it takes as JSON. It takes constant time.
+    pub fn bytes(&self) -> u32 {
+        self.size().bytes
+    }
+
     fn size(&self) -> Size {
         match self {
             Value::Str(text) => Size { depth: 0, bytes: Size::of_text(text) },

@@ -1,9 +1,12 @@
 //! What a model is asked, and what it answers, in no provider's format.
 
+mod profile;
+
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 
 use ecow::EcoVec;
+pub(crate) use profile::{labels_of, takes_fields, with_labels};
 use serde::{Deserialize, Serialize};
 
 use crate::types::Type;
@@ -13,7 +16,7 @@ use crate::value::{Text, Value};
 pub const MESSAGE_FRAMING: u64 = 16;
 
 /// The part of a request that is the same for each call of an agent.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Profile {
     /// The agent's name.
@@ -35,6 +38,9 @@ pub struct Profile {
     /// The tools that the model may call.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub tools: Vec<ToolSpec>,
+    /// The most turns that the model gets.
+    #[serde(skip)]
+    pub max_steps: u32,
     /// The type of the answer.
     #[serde(skip)]
     pub output: Type,
@@ -44,7 +50,7 @@ pub struct Profile {
 }
 
 /// A tool, as a model is told of it.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct ToolSpec {
     /// Its name.
     pub name: Text,
@@ -59,7 +65,7 @@ pub struct ToolSpec {
 }
 
 /// One call to a model. Its messages are `system`, `history`, `user`, then `turns`.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct ModelRequest {
     /// The agent's settings.
     pub profile: Arc<Profile>,

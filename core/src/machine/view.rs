@@ -1,0 +1,293 @@
+//! The machine's state as text, rendered on demand.
+
+use alloc::format;
+use alloc::string::{String, ToString};
+use alloc::vec::Vec;
+
+use serde::Serialize;
+
+use super::thread::{Control, Exit, Frame, Thread};
+use super::{Cost, Machine, Rule, Transition};
+use crate::program::{ActionKind, Program, Term};
+use crate::source::Span;
+use crate::value::{TermId, Text, Value};
+
+/// The most branches, frames per branch and variables that a view shows.
+const SHOWN: usize = 200;
+/// The most characters of a value or a term that a view shows.
+const WIDTH: usize = 120;
+
+/// ⟨C, E, K, σ, c⟩, and the step that led to it.
+#[derive(Clone, Debug, Serialize)]
+pub struct State {
+    /// The number of steps taken.
+    pub steps: u64,
+    /// The last step.
+    pub last: Option<Step>,
+    /// The branches, each after its parent. The first is the run itself.
+    pub branches: Vec<Branch>,
+    /// σ: the memory regions.
+    pub store: Value,
+    /// c: the cost so far.
+    pub cost: Cost,
+}
+
+/// A transition, in words.
+#[derive(Clone, Debug, Serialize)]
+pub struct Step {
+    /// Its rule.
+    pub rule: Rule,
+    /// `τ`, `llm(name)`, `tool(name)`, `mem(name)`, `approve` or `trust`.
+    pub label: String,
+    /// The place in the source.
+    pub span: Span,
+    /// What it added to the cost.
+    pub cost: Cost,
+}
+
+/// One line of control.
+#[derive(Clone, Debug, Serialize)]
+pub struct Branch {
+    /// Its number, as in [`Transition::branch`].
+    pub id: u32,
+    /// The branch that forked it, and its place among that fork's branches.
+    pub parent: Option<(u32, u32)>,
+    /// C: what it is doing.
+    pub control: String,
+    /// The term that it is at, if it is at one.
+    pub term: Option<TermId>,
+    /// Whether it waits for a reply or for its own branches.
+    pub waiting: bool,
+    /// E: its variables and their values, innermost first.
+    pub env: Vec<(String, String)>,
+    /// K: its frames, innermost first. A branch that has forked starts with `PairLK` or `PairRK`.
+    pub frames: Vec<FrameView>,
+    /// The number of outer frames that were left out.
+    pub hidden: usize,
+}
+
+/// A continuation frame.
+#[derive(Clone, Debug, Serialize)]
+pub struct FrameView {
+    /// Its name, such as `CompK`.
+    pub name: &'static str,
+    /// The context that it stands for, with `□` for the hole.
+    pub context: String,
+    /// Its loop count, retries or budget left.
+    pub note: Option<String>,
+    /// The construct that pushed it.
+    pub term: TermId,
+    /// That construct's place in the source.
+    pub span: Span,
+}
+
+/// A value as JSON, cut short to fit a line.
+pub fn excerpt(value: &Value) -> String {
+    match value {
+        Value::Unit => "()".into(),
+        Value::Str(text) => shorten(&Value::from(&text[..text.floor_char_boundary(4 * WIDTH + 4)]).to_json()),
+        other => shorten(&other.to_json()),
+    }
+}
+
+fn shorten(text: &str) -> String {
+    match text.char_indices().nth(WIDTH) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.into(),
+    }
+}
+
+impl Transition {
+    /// The transition in words.
+    pub fn describe(&self, program: &Program) -> Step {
+        let label = self.label.map_or("τ".into(), |action| {
+            let name = &program[action].name;
+            match program[action].kind {
+                ActionKind::Model(_) => format!("llm({name})"),
+                ActionKind::Tool(_) => format!("tool({name})"),
+                ActionKind::Read(region) | ActionKind::Write(region) => format!("mem({})", program[region].name),
+                ActionKind::Approve | ActionKind::Trust => name.to_string(),
+            }
+        });
+        Step { rule: self.rule, label, span: program.span(self.site), cost: self.cost }
+    }
+}
+
+impl Machine {
+    /// The whole state, as text.
+    pub fn state(&self) -> State {
+        let mut branches = Vec::new();
+        let mut unseen = Vec::from([0]);
+        while let Some(id) = unseen.pop().filter(|_| branches.len() < SHOWN) {
+            let thread = &self.threads[id as usize];
+            branches.push(self.branch(id, thread));
+            unseen.extend(thread.fork.iter().flat_map(|fork| fork.running.values().rev()));
+        }
+        let last = self.last().map(|last| last.describe(self.program()));
+        State { steps: self.steps, last, branches, store: self.store(), cost: self.cost }
+    }
+
+    /// The value that the first branch is returning, if it is returning one.
+    pub fn returning(&self) -> Option<&Value> {
+        if let Control::Return(value) = &self.threads[0].control { Some(value) } else { None }
+    }
+
+    fn branch(&self, id: u32, thread: &Thread) -> Branch {
+        let program = self.program();
+        let (control, term) = self.control(thread);
+        let fork = thread.fork.iter().map(|fork| {
+            let name = if fork.finished == 0 { "PairLK" } else { "PairRK" };
+            let slot = |(index, result): (usize, &Option<Value>)| match result {
+                Some(value) => self.value(value),
+                None if index < fork.started as usize => "□".into(),
+                None => "…".into(),
+            };
+            let slots: Vec<_> = fork.results.iter().enumerate().take(8).map(slot).collect();
+            let note = format!("{} of {} done", fork.finished, fork.results.len());
+            self.frame_view(name, format!("({})", slots.join(", ")), Some(note), fork.term)
+        });
+        let halt = (id == 0).then(|| self.frame_view("HaltK", "□".into(), None, program.main));
+        let own = thread.frames.iter().rev().take(SHOWN).map(|frame| self.frame(frame));
+        let variable = |(name, value)| (String::from(&program[name]), self.value(value));
+        Branch {
+            id,
+            parent: thread.parent,
+            control,
+            term,
+            waiting: matches!(thread.control, Control::Waiting | Control::Held | Control::Joining),
+            env: thread.env.iter().take(SHOWN).map(variable).collect(),
+            frames: fork.chain(own).chain(halt).collect(),
+            hidden: thread.frames.len().saturating_sub(SHOWN),
+        }
+    }
+
+    fn control(&self, thread: &Thread) -> (String, Option<TermId>) {
+        let request = |verb: &str| match &thread.request {
+            Some(request) => (format!("{verb} {}", self.program()[request.action].name), Some(request.term)),
+            None => (verb.into(), None),
+        };
+        match &thread.control {
+            Control::Eval(term) => (self.term(*term), Some(*term)),
+            Control::Apply(term, value) | Control::Iterate(term, value, _) => {
+                (format!("{} {}", self.operand(*term), self.value(value)), Some(*term))
+            }
+            Control::Return(value) => (self.value(value), None),
+            Control::Unwind(exit) => match &**exit {
+                Exit::Error(error) | Exit::Escape(_, error) => (format!("raise {}", error.kind), None),
+                Exit::Finish(_, value) => (format!("finish {}", self.value(value)), None),
+                Exit::Cancel => ("cancelled".into(), None),
+            },
+            Control::Request => request("about to request"),
+            Control::Held => request("held back from"),
+            Control::Waiting => request("waiting for"),
+            Control::Replied(_) => request("reply from"),
+            Control::Joining => ("waiting for its branches".into(), thread.fork.as_ref().map(|fork| fork.term)),
+            Control::Ended => match &self.result {
+                Some(Ok(value)) => (self.value(value), None),
+                Some(Err(error)) => (format!("failed: {}", error.kind), None),
+                None => (String::new(), None),
+            },
+        }
+    }
+
+    fn frame(&self, frame: &Frame) -> FrameView {
+        let program = self.program();
+        let term = frame.term();
+        let whole = || self.term(term);
+        let round = |index: u64| match program[term] {
+            Term::Loop { bound: Some(bound), .. } => Some(format!("round {} of {bound}", index + 1)),
+            _ => Some(format!("round {}", index + 1)),
+        };
+        let retries = |left: u32| Some(format!("{left} {} left", if left == 1 { "retry" } else { "retries" }));
+        let (name, context, note) = match (frame, &program[term]) {
+            (Frame::Comp { next, .. }, Term::Compose(stages)) => {
+                let rest: Vec<_> = stages[*next as usize..].iter().take(8).map(|stage| self.operand(*stage)).collect();
+                ("CompK", shorten(&format!("□ >> {}", rest.join(" >> "))), None)
+            }
+            (Frame::Choose { .. }, Term::If { then, otherwise, .. }) => {
+                ("IfK", format!("If(□, {}, {})", self.operand(*then), self.operand(*otherwise)), None)
+            }
+            (Frame::Choose { .. }, Term::Route { routes, .. }) => {
+                let labels: Vec<_> = routes.iter().map(|(label, _)| label.as_str()).collect();
+                ("RouteK", format!("Route(□, {{ {} }})", shorten(&labels.join(", "))), None)
+            }
+            (Frame::Loop { index, .. }, Term::Loop { until, .. }) => {
+                ("LoopK", format!("Loop(□, {})", self.term(*until)), round(*index))
+            }
+            (Frame::Until { index, .. }, Term::Loop { body, .. }) => {
+                ("UntilK", format!("Loop({}, □)", self.term(*body)), round(*index))
+            }
+            (Frame::Guard(attempt), Term::Guard { test, .. }) => {
+                ("GuardK", format!("Guard(□, {})", self.term(*test)), retries(attempt.retries))
+            }
+            (Frame::Test(attempt, result), _) => {
+                ("TestK", format!("{} if □", self.value(result)), retries(attempt.retries))
+            }
+            (Frame::Recall { .. } | Frame::Memory { .. } | Frame::Remember { .. }, Term::Memory(_, region)) => {
+                ("MemK", format!("Memory(□, {})", program[*region].name), None)
+            }
+            (Frame::Args { done, .. }, _) => {
+                let part = super::eval::part(&program[term], *done as usize);
+                ("ArgK", self.with_hole(term, part), None)
+            }
+            (Frame::Bind { .. }, Term::Let { value, .. }) => ("LetK", self.with_hole(term, Some(*value)), None),
+            (Frame::Bind { .. }, Term::Branch { test, .. } | Term::Match(test, _)) => {
+                ("CaseK", self.with_hole(term, Some(*test)), None)
+            }
+            (Frame::Define(_), _) => ("DefineK", format!("let {} = □", whole()), None),
+            (Frame::Each(each), _) => ("EachK", whole(), Some(format!("item {}", each.index + 1))),
+            (Frame::Prompt { .. }, _) => ("PromptK", format!("{} with the prompt □", whole()), None),
+            (Frame::Handle { .. }, _) => ("HandleK", "handle □ with …".into(), None),
+            (Frame::Arm(_), _) => ("ArmK", format!("{} answered by □", whole()), None),
+            (Frame::Scope { scope, .. }, Term::Scope(id, _)) => {
+                ("ScopeK", format!("flow {} = □", program[*id].name), self.scopes[*scope].account.left(self.cost.millis))
+            }
+            (Frame::Approval { .. }, _) => ("ApproveK", format!("{}(□)", whole()), None),
+            (Frame::ToolCall(_), _) => ("ResultK", "tell the model □".into(), None),
+            _ => ("MainK", "□ input".into(), None),
+        };
+        self.frame_view(name, context, note, term)
+    }
+
+    fn frame_view(&self, name: &'static str, context: String, note: Option<String>, term: TermId) -> FrameView {
+        FrameView { name, context, note, term, span: self.program().span(term) }
+    }
+
+    fn value(&self, value: &Value) -> String {
+        if let Value::Closure(closure) = value { self.operand(closure.term) } else { excerpt(value) }
+    }
+
+    /// A term, in brackets unless it is one word or one call.
+    fn operand(&self, term: TermId) -> String {
+        match self.program()[term] {
+            Term::Lambda(..) | Term::Compose(_) => format!("({})", self.term(term)),
+            _ => self.term(term),
+        }
+    }
+
+    fn term(&self, term: TermId) -> String {
+        let program = self.program();
+        let name: &Text = match &program[term] {
+            Term::Global(global) => &program[*global].name,
+            Term::Perform(action) | Term::Turn(_, crate::program::Turn::Call(action)) => &program[*action].name,
+            Term::Turn(action, turn) => return format!("{}.{turn:?}", program[*action].name).to_lowercase(),
+            _ => return self.with_hole(term, None),
+        };
+        name.to_string()
+    }
+
+    /// A term's source on one line, with one of its parts replaced by the hole.
+    fn with_hole(&self, term: TermId, hole: Option<TermId>) -> String {
+        let (program, whole) = (self.program(), self.program().span(term));
+        let line = |span| {
+            let text = program.sources.text(span);
+            text[..text.floor_char_boundary(8 * WIDTH)].split_whitespace().collect::<Vec<_>>().join(" ")
+        };
+        let Some(hole) = hole.map(|hole| program.span(hole)) else { return shorten(&line(whole)) };
+        let (before, after) = (Span { end: hole.start, ..whole }, Span { start: hole.end, ..whole });
+        let gap = |text: Option<char>| if text.is_some_and(char::is_whitespace) { " " } else { "" };
+        let left = gap(program.sources.text(before).chars().next_back());
+        let right = gap(program.sources.text(after).chars().next());
+        shorten(&format!("{}{left}□{right}{}", shorten(&line(before)), line(after)))
+    }
+}

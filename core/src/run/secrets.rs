@@ -1,0 +1,97 @@
+//! Secrets' values, which stay with the host.
+
+use alloc::format;
+use alloc::string::{String, ToString};
+use alloc::vec::Vec;
+
+use super::{Error, Reply};
+use crate::program::Program;
+use crate::value::{Text, Value};
+
+/// The values of secrets. A host reveals them in a tool's argument, and redacts them from each
+/// reply before the run sees it.
+#[derive(Clone, Default)]
+pub struct Secrets {
+    /// Longest first, so that a secret that holds another is redacted whole.
+    values: Vec<(Text, Text)>,
+}
+
+impl FromIterator<(Text, Text)> for Secrets {
+    fn from_iter<I: IntoIterator<Item = (Text, Text)>>(named: I) -> Self {
+        let mut values: Vec<_> = named.into_iter().collect();
+        values.sort_by_key(|(_, value)| core::cmp::Reverse(value.len()));
+        Secrets { values }
+    }
+}
+
+impl Secrets {
+    /// Fails with `missing_secret` unless each secret that the program declares has a value.
+    pub fn cover(&self, program: &Program) -> Result<(), Error> {
+        match program.secrets.iter().find(|name| self.get(name).is_none()) {
+            Some(name) => Err(Error::new("missing_secret", format!("the host gave no value for the secret `{name}`"))),
+            None => Ok(()),
+        }
+    }
+
+    /// A tool's argument, with each handle replaced by its value.
+    pub fn reveal(&self, argument: &Value) -> Value {
+        if self.values.is_empty() {
+            return argument.clone();
+        }
+        map_leaves(argument, &|leaf| match leaf {
+            Value::Secret(name) => self.get(name).map_or(Value::Unit, |value| value.clone().into()),
+            other => other.clone(),
+        })
+    }
+
+    /// A reply with each secret's value replaced by `[secret name]`.
+    pub fn redact(&self, reply: Reply) -> Reply {
+        if self.values.is_empty() {
+            return reply;
+        }
+        let leaf = |leaf: &Value| match leaf {
+            Value::Str(text) => self.redact_text(text).as_str().into(),
+            Value::Int(number) if self.values.iter().any(|(_, value)| *value == number.to_string()) => {
+                self.redact_text(&number.to_string()).as_str().into()
+            }
+            other => other.clone(),
+        };
+        match reply {
+            Reply::Value(value) => Reply::Value(map_leaves(&value, &leaf)),
+            Reply::Failed(mut failure) => {
+                failure.message = self.redact_text(&failure.message);
+                Reply::Failed(failure)
+            }
+            // A model or a person is never shown a secret, so can't repeat one.
+            other => other,
+        }
+    }
+
+    fn redact_text(&self, text: &str) -> String {
+        let mut text = String::from(text);
+        for (name, value) in self.values.iter().filter(|(_, value)| !value.is_empty()) {
+            // Errors often quote the argument as JSON, where the value is escaped.
+            let quoted = Value::Str(value.clone()).to_json();
+            let (escaped, mark) = (&quoted[1..quoted.len() - 1], format!("[secret {name}]"));
+            let parts: Vec<_> = text.split(value.as_str()).map(|part| part.replace(escaped, &mark)).collect();
+            text = parts.join(&mark);
+        }
+        text
+    }
+
+    fn get(&self, name: &str) -> Option<&Text> {
+        self.values.iter().find(|(known, _)| known == name).map(|(_, value)| value)
+    }
+}
+
+/// Maps each scalar of a value, the names of fields included.
+fn map_leaves(value: &Value, leaf: &dyn Fn(&Value) -> Value) -> Value {
+    match value {
+        Value::List(list) => list.iter().map(|item| map_leaves(item, leaf)).collect(),
+        Value::Record(record) => {
+            let field = |(name, value): (&Text, _)| (leaf(&name.clone().into()).to_text(), map_leaves(value, leaf));
+            Value::Record(record.iter().map(field).collect())
+        }
+        scalar => leaf(scalar),
+    }
+}
