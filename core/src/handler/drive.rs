@@ -17,7 +17,11 @@ use crate::value::{Text, Value};
 
 /// Runs until the run ends or pauses. It fails, before any action, if a tool or a secret is missing
 /// or the journal can't be written.
-pub async fn drive(run: &mut Run, handler: &impl Handler, secrets: &Secrets) -> Result<Outcome, Error> {
+pub async fn drive(
+    run: &mut Run,
+    handler: &impl Handler,
+    secrets: &Secrets,
+) -> Result<Outcome, Error> {
     run.machine().plan().missing_tools(|name| handler.has_tool(name))?;
     secrets.cover(run.machine().program())?;
     let mut calls = FuturesUnordered::new();
@@ -92,7 +96,11 @@ pub fn perform<'a, H: Handler>(
                 argument: secrets.reveal(call.argument),
                 key: run.idempotency_key(&call),
             },
-            CallKind::Approval(action) => Work::Approval { id: call.id.clone(), action: action.cloned(), value: call.argument.clone() },
+            CallKind::Approval(action) => Work::Approval {
+                id: call.id.clone(),
+                action: action.cloned(),
+                value: call.argument.clone(),
+            },
         };
         (work, call.delay_ms, call.timeout_ms)
     });
@@ -100,7 +108,12 @@ pub fn perform<'a, H: Handler>(
         let (work, delay_ms, timeout_ms) = job?;
         let call = pin!(async {
             if delay_ms > 0 && !handler.sleep(delay_ms).await {
-                return Some(crate::run::Failure::new("it needs a retry, and the handler has no timer to wait with").into());
+                return Some(
+                    crate::run::Failure::new(
+                        "it needs a retry, and the handler has no timer to wait with",
+                    )
+                    .into(),
+                );
             }
             work.run(handler).await.map(|reply| secrets.redact(reply))
         });
@@ -116,14 +129,21 @@ pub fn perform<'a, H: Handler>(
 impl Work {
     async fn run(self, handler: &impl Handler) -> Option<Reply> {
         Some(match self {
-            Work::Model(request) => handler.model(&request).await.map_or_else(Reply::from, Reply::from),
+            Work::Model(request) => {
+                handler.model(&request).await.map_or_else(Reply::from, Reply::from)
+            }
             Work::Tool { program, action, argument, key } => {
                 let (name, output) = (&program[action].name, &program[action].output);
-                handler.tool(ToolRequest { name, argument, output, idempotency_key: &key }).await.map_or_else(Reply::from, Reply::Value)
+                handler
+                    .tool(ToolRequest { name, argument, output, idempotency_key: &key })
+                    .await
+                    .map_or_else(Reply::from, Reply::Value)
             }
-            Work::Approval { id, action, value } => {
-                Reply::Approved(handler.approve(ApprovalRequest { id: &id, action: action.as_deref(), value: &value }).await?)
-            }
+            Work::Approval { id, action, value } => Reply::Approved(
+                handler
+                    .approve(ApprovalRequest { id: &id, action: action.as_deref(), value: &value })
+                    .await?,
+            ),
         })
     }
 }

@@ -39,7 +39,9 @@ impl Mock {
     pub fn reply(&self, program: &Program, call: &Call<'_>) -> Reply {
         match call.kind {
             CallKind::Model(request) => self.answer(request),
-            CallKind::Tool(_) => self.result(call.name, call.argument, &program[call.action].output),
+            CallKind::Tool(_) => {
+                self.result(call.name, call.argument, &program[call.action].output)
+            }
             CallKind::Approval(_) => self.scripted(call.name).unwrap_or(Reply::Approved(true)),
         }
     }
@@ -54,14 +56,27 @@ impl Mock {
         }
         let seed = self.seed_for(&profile.agent, &request.user) ^ request.turns.len() as u64;
         let pick = |count: usize| (seed >> 8) as usize % count.max(1);
-        if let Some(tool) = profile.tools.get(pick(profile.tools.len())).filter(|_| request.turns.is_empty() && profile.max_steps > 1) {
-            let call = ToolCall { name: tool.name.clone(), arguments: tool.arguments.sample(seed), ..ToolCall::default() };
+        if let Some(tool) = profile
+            .tools
+            .get(pick(profile.tools.len()))
+            .filter(|_| request.turns.is_empty() && profile.max_steps > 1)
+        {
+            let call = ToolCall {
+                name: tool.name.clone(),
+                arguments: tool.arguments.sample(seed),
+                ..ToolCall::default()
+            };
             return ModelReply { tool_calls: [call].into(), ..ModelReply::default() }.into();
         }
         Reply::Text(match (profile.labels.get(pick(profile.labels.len())), &profile.schema) {
             (Some(label), _) => label.clone(),
             (None, Some(_)) => profile.output.sample(seed).to_json().into(),
-            (None, None) => format!("Mock reply of {} to {}", profile.agent, excerpt(&request.user.clone().into())).into(),
+            (None, None) => format!(
+                "Mock reply of {} to {}",
+                profile.agent,
+                excerpt(&request.user.clone().into())
+            )
+            .into(),
         })
     }
 

@@ -39,7 +39,10 @@ pub struct ApprovalRequest<'a> {
 
 /// The world, as a run meets it. Calls overlap, so a handler is shared, and a call is cancelled by
 /// dropping its future. Replies are validated: no handler can break a type.
-#[allow(async_fn_in_trait, reason = "a browser's futures are not `Send`, so the trait can't ask for it")]
+#[allow(
+    async_fn_in_trait,
+    reason = "a browser's futures are not `Send`, so the trait can't ask for it"
+)]
 pub trait Handler {
     /// Calls a model.
     async fn model(&self, request: &ModelRequest) -> Result<ModelReply, Failure>;

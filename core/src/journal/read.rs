@@ -27,7 +27,10 @@ impl Journal {
                 let (fields, sum) = verify(line, journal.sum)?;
                 object.clear();
                 object.extend([fields, "}"]);
-                Ok::<_, String>((serde_json::from_str(&object).map_err(|error| error.to_string())?, sum))
+                Ok::<_, String>((
+                    serde_json::from_str(&object).map_err(|error| error.to_string())?,
+                    sum,
+                ))
             });
             match entry.transpose() {
                 Ok(Some((entry, sum))) => {
@@ -36,7 +39,12 @@ impl Journal {
                 }
                 Ok(None) => {}
                 // A write that was cut short leaves the start of a line, never a whole object.
-                Err(_) if !terminated && serde_json::from_str::<serde::de::IgnoredAny>(line).is_err() => break,
+                Err(_)
+                    if !terminated
+                        && serde_json::from_str::<serde::de::IgnoredAny>(line).is_err() =>
+                {
+                    break;
+                }
                 Err(problem) => return Err(refuse(format!("line {number} is damaged: {problem}"))),
             }
             (journal.intact, journal.terminated) = (journal.intact + line.len(), terminated);
@@ -51,15 +59,26 @@ fn header(line: &str) -> Result<Journal, String> {
         redexa: u64,
     }
     let json = line.trim_start_matches('\u{feff}');
-    let Version { redexa } = serde_json::from_str(json).map_err(|error| format!("is not the header of a Redexa journal: {error}"))?;
+    let Version { redexa } = serde_json::from_str(json)
+        .map_err(|error| format!("is not the header of a Redexa journal: {error}"))?;
     if redexa > VERSION.into() {
-        return Err(format!("gives the format version {redexa}, and this release reads up to {VERSION}; use a newer Redexa"));
+        return Err(format!(
+            "gives the format version {redexa}, and this release reads up to {VERSION}; use a newer Redexa"
+        ));
     }
     let (_, sum) = verify(json, 0).map_err(|problem| format!("is damaged: {problem}"))?;
     let HeaderLine::<Sources, Settings> { run, time, program, input, store, settings, .. } =
         serde_json::from_str(json).map_err(|error| format!("is damaged: {error}"))?;
     let (intact, terminated) = (line.len(), line.ends_with('\n'));
-    Ok(Journal { sources: program, settings, header: Header { run, time, input, store }, entries: Vec::new(), intact, terminated, sum })
+    Ok(Journal {
+        sources: program,
+        settings,
+        header: Header { run, time, input, store },
+        entries: Vec::new(),
+        intact,
+        terminated,
+        sum,
+    })
 }
 
 /// A line up to its sum, and the sum, if that is right.

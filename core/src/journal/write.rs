@@ -43,12 +43,21 @@ impl Recorder {
         text
     }
 
-    fn render(&self, header: &Header, plan: &Plan, (skipped, mut sum): (usize, u32)) -> (String, u32) {
+    fn render(
+        &self,
+        header: &Header,
+        plan: &Plan,
+        (skipped, mut sum): (usize, u32),
+    ) -> (String, u32) {
         let mut text = String::new();
         if skipped == 0 {
             let Header { run, time, input, store } = header.clone();
             let (program, settings) = (&plan.program.sources, &plan.settings);
-            sum = line(&mut text, sum, &HeaderLine { redexa: VERSION, run, time, program, input, store, settings });
+            sum = line(
+                &mut text,
+                sum,
+                &HeaderLine { redexa: VERSION, run, time, program, input, store, settings },
+            );
         }
         for entry in &self.entries[skipped.saturating_sub(1)..] {
             sum = line(&mut text, sum, entry);

@@ -93,7 +93,8 @@ pub(super) struct Account {
 
 impl Account {
     pub fn new(limits: &Limits, now: u64) -> Self {
-        let mut account = Account { limit: [u64::MAX; 3], spent: [0; 3], reserved: [0; 3], deadline: None };
+        let mut account =
+            Account { limit: [u64::MAX; 3], spent: [0; 3], reserved: [0; 3], deadline: None };
         account.set(limits, now);
         account
     }
@@ -104,12 +105,15 @@ impl Account {
         for (limit, given) in self.limit.iter_mut().zip([limits.calls, limits.tokens, money]) {
             *limit = given.unwrap_or(*limit);
         }
-        self.deadline = limits.seconds.map(|seconds| start.saturating_add(millis(seconds))).or(self.deadline);
+        self.deadline =
+            limits.seconds.map(|seconds| start.saturating_add(millis(seconds))).or(self.deadline);
     }
 
     /// The first part of the budget that has no room for `need`.
     pub fn lacks(&self, need: Spend) -> Option<usize> {
-        let total = |part: usize| self.spent[part].saturating_add(self.reserved[part]).saturating_add(need[part]);
+        let total = |part: usize| {
+            self.spent[part].saturating_add(self.reserved[part]).saturating_add(need[part])
+        };
         (0..3).find(|part| total(*part) > self.limit[*part])
     }
 
@@ -119,7 +123,8 @@ impl Account {
     }
 
     pub fn reserve(&mut self, need: Spend) {
-        (0..3).for_each(|part| self.reserved[part] = self.reserved[part].saturating_add(need[part]));
+        (0..3)
+            .for_each(|part| self.reserved[part] = self.reserved[part].saturating_add(need[part]));
     }
 
     pub fn settle(&mut self, reserved: Spend, used: Spend) {
@@ -131,15 +136,20 @@ impl Account {
 
     /// Why a call that needs `need` does not fit that part of the budget.
     pub fn shortfall(&self, part: usize, need: Spend) -> String {
-        let [limit, spent, need] = [self.limit, self.spent, need].map(|spend| amount(part, spend[part]));
+        let [limit, spent, need] =
+            [self.limit, self.spent, need].map(|spend| amount(part, spend[part]));
         format!("its limit is {limit}: it has spent {spent}, and the next call may need {need}")
     }
 
     /// What is left, in words.
     pub fn left(&self, now: u64) -> Option<String> {
         let limited = (0..3).filter(|part| self.limit[*part] != u64::MAX);
-        let mut left: Vec<_> = limited.map(|part| amount(part, self.limit[part].saturating_sub(self.spent[part]))).collect();
-        left.extend(self.deadline.map(|deadline| format!("{} s", deadline.saturating_sub(now) / 1000)));
+        let mut left: Vec<_> = limited
+            .map(|part| amount(part, self.limit[part].saturating_sub(self.spent[part])))
+            .collect();
+        left.extend(
+            self.deadline.map(|deadline| format!("{} s", deadline.saturating_sub(now) / 1000)),
+        );
         (!left.is_empty()).then(|| format!("{} left", left.join(", ")))
     }
 }

@@ -51,24 +51,42 @@ fn agent_of(plan: &Plan, at: TermId) -> Result<(ActionId, &Agent), Error> {
 
 impl Machine {
     /// Fills in an agent's prompts, a template at a time, and starts its conversation.
-    pub(super) fn open_conversation(&mut self, plan: &Plan, id: ThreadId, at: TermId, input: Value, known: Option<Prompts>) -> Stepped {
+    pub(super) fn open_conversation(
+        &mut self,
+        plan: &Plan,
+        id: ThreadId,
+        at: TermId,
+        input: Value,
+        known: Option<Prompts>,
+    ) -> Stepped {
         let (thread, (action, agent)) = (&mut self.threads[id], agent_of(plan, at)?);
         let priced = plan.agent(action).ok_or_else(|| Error::stuck("an agent"))?;
         let (system, user) = match (known, &agent.system) {
             (Some(known), _) => known,
-            (None, Some(Prompt::Template(template))) => return Ok(thread.fill(at, *template, input, None)),
+            (None, Some(Prompt::Template(template))) => {
+                return Ok(thread.fill(at, *template, input, None));
+            }
             (None, Some(Prompt::Fixed(system))) => (Some(system.clone()), None),
             (None, None) => (None, None),
         };
         let user = match (user, &agent.user) {
             (Some(user), _) => user,
-            (None, Some(Prompt::Template(template))) => return Ok(thread.fill(at, *template, input, Some(system.into()))),
+            (None, Some(Prompt::Template(template))) => {
+                return Ok(thread.fill(at, *template, input, Some(system.into())));
+            }
             (None, Some(Prompt::Fixed(user))) => user.clone(),
             (None, None) => input.to_text(),
         };
         let (profile, history) = (priced.profile.clone(), thread.context.history.clone());
-        let request = ModelRequest { system: with_labels(system, &profile.labels), profile, history, user, turns: EcoVec::new() };
-        let tools = (!agent.tools.is_empty()).then(|| Box::new(ToolUse { input: input.clone(), ..ToolUse::default() }));
+        let request = ModelRequest {
+            system: with_labels(system, &profile.labels),
+            profile,
+            history,
+            user,
+            turns: EcoVec::new(),
+        };
+        let tools = (!agent.tools.is_empty())
+            .then(|| Box::new(ToolUse { input: input.clone(), ..ToolUse::default() }));
         let has_tools = tools.is_some();
         thread.conversation = Some(Conversation { request, repairs: agent.repairs, tools });
         if !has_tools {
@@ -79,7 +97,15 @@ impl Machine {
     }
 
     /// One move of an agent with tools.
-    pub(super) fn turn(&mut self, plan: &Plan, id: ThreadId, at: TermId, action: ActionId, turn: Turn, input: Value) -> Stepped {
+    pub(super) fn turn(
+        &mut self,
+        plan: &Plan,
+        id: ThreadId,
+        at: TermId,
+        action: ActionId,
+        turn: Turn,
+        input: Value,
+    ) -> Stepped {
         if turn == Turn::Open {
             return self.open_conversation(plan, id, at, input, None);
         }
@@ -95,24 +121,36 @@ impl Machine {
                 return self.perform(plan, id, at, action, input);
             }
             // A route is matched loosely, but a tool is called only by its exact name.
-            (Turn::Choose, Some(call)) => names().find(|name| **name == call.name).cloned().unwrap_or_default().into(),
-            (Turn::Call(tool), Some(call)) => match read_arguments(&plan.program[tool].input, &call.arguments) {
-                Ok(argument) => {
-                    thread.frames.push(Frame::ToolCall(at));
-                    return self.perform(plan, id, at, tool, argument);
+            (Turn::Choose, Some(call)) => {
+                names().find(|name| **name == call.name).cloned().unwrap_or_default().into()
+            }
+            (Turn::Call(tool), Some(call)) => {
+                match read_arguments(&plan.program[tool].input, &call.arguments) {
+                    Ok(argument) => {
+                        thread.frames.push(Frame::ToolCall(at));
+                        return self.perform(plan, id, at, tool, argument);
+                    }
+                    Err(problem) => {
+                        thread.tell_model(Err(Error::new("invalid_argument", problem)))?
+                    }
                 }
-                Err(problem) => thread.tell_model(Err(Error::new("invalid_argument", problem)))?,
-            },
+            }
             (Turn::Refuse, Some(call)) => {
                 let names: Vec<_> = names().map(Text::as_str).collect();
-                let message = format!("there is no tool named `{}`; the tools are {}", call.name, names.join(", "));
+                let message = format!(
+                    "there is no tool named `{}`; the tools are {}",
+                    call.name,
+                    names.join(", ")
+                );
                 thread.tell_model(Err(Error::new("unknown_tool", message)))?
             }
             (Turn::Close, _) => {
                 let answer = tools.answer.take();
                 thread.conversation = None;
                 let name = &plan.program[action].name;
-                let message = || format!("`{name}` gave no answer within its `max_steps` of {}", agent.max_steps);
+                let message = || {
+                    format!("`{name}` gave no answer within its `max_steps` of {}", agent.max_steps)
+                };
                 answer.ok_or_else(|| Error::new("max_steps", message()))?
             }
             _ => return Err(Error::stuck("a tool call")),
@@ -122,7 +160,13 @@ impl Machine {
     }
 
     /// Asks a person about a call that a model chose, and makes the call if they agree.
-    pub(super) fn ask_approval(&mut self, plan: &Plan, id: ThreadId, call: Request, for_host: bool) -> Stepped {
+    pub(super) fn ask_approval(
+        &mut self,
+        plan: &Plan,
+        id: ThreadId,
+        call: Request,
+        for_host: bool,
+    ) -> Stepped {
         let approve = plan.approve.ok_or_else(|| Error::stuck("the action `approve`"))?;
         let thread = &mut self.threads[id];
         thread.frames.push(Frame::Approval { term: call.term, action: call.action });
@@ -134,25 +178,44 @@ impl Machine {
     }
 
     /// Takes in a model's reply: an answer, calls of tools, or something to repair.
-    pub(super) fn hear(&mut self, plan: &Plan, id: ThreadId, request: Request, mut reply: ModelReply) -> Result<(), Error> {
-        let bytes = reply.text.len() as u64 + reply.tool_calls.iter().map(ToolCall::bytes).sum::<u64>();
+    pub(super) fn hear(
+        &mut self,
+        plan: &Plan,
+        id: ThreadId,
+        request: Request,
+        mut reply: ModelReply,
+    ) -> Result<(), Error> {
+        let bytes =
+            reply.text.len() as u64 + reply.tool_calls.iter().map(ToolCall::bytes).sum::<u64>();
         let usage = self.usage_or_estimate(plan, id, &request, reply.usage, bytes);
         self.charge(plan, id, &request, usage);
-        let (name, (_, agent)) = (&plan.program[request.action].name, agent_of(plan, request.term)?);
+        let (name, (_, agent)) =
+            (&plan.program[request.action].name, agent_of(plan, request.term)?);
         let thread = &mut self.threads[id];
         let talk = thread.conversation.as_mut().ok_or_else(|| Error::stuck("a conversation"))?;
         talk.take_terminate(&mut reply);
         let result = match (reply.stop, &talk.tools) {
             (Some(Stop::Truncated), _) => {
-                let message = format!("the reply of `{name}` was cut off; its `max_tokens` is {}", agent.max_tokens);
+                let message = format!(
+                    "the reply of `{name}` was cut off; its `max_tokens` is {}",
+                    agent.max_tokens
+                );
                 Err(Error::new("truncated", message))
             }
-            (Some(Stop::Refused), _) => Err(Error::new("refused", format!("the model of `{name}` declined: {}", reply.text))),
-            (None, Some(_)) if !reply.tool_calls.is_empty() => talk.plan_calls(name, agent, &request, reply),
+            (Some(Stop::Refused), _) => Err(Error::new(
+                "refused",
+                format!("the model of `{name}` declined: {}", reply.text),
+            )),
+            (None, Some(_)) if !reply.tool_calls.is_empty() => {
+                talk.plan_calls(name, agent, &request, reply)
+            }
             (None, _) => match read_answer(&talk.request.profile.output, &reply) {
                 Ok(answer) => Ok(thread.answer(answer)),
                 Err(problem) => {
-                    let error = Error::new("invalid_output", format!("the reply of `{name}` does not have its type: {problem}"));
+                    let error = Error::new(
+                        "invalid_output",
+                        format!("the reply of `{name}` does not have its type: {problem}"),
+                    );
                     if talk.ask_repair(agent, reply, &problem) {
                         // The failure is reported, and the repair is a request of its own.
                         self.conclude(plan, id, &request, Err(error), Some(usage)).ok();
@@ -170,13 +233,17 @@ impl Machine {
 impl Conversation {
     /// Reads a call of `terminate`, unless that is a real tool, as a plain answer.
     fn take_terminate(&self, reply: &mut ModelReply) {
-        let Some(call) = reply.tool_calls.iter().find(|call| call.name == "terminate") else { return };
+        let Some(call) = reply.tool_calls.iter().find(|call| call.name == "terminate") else {
+            return;
+        };
         if self.request.profile.tools.iter().any(|tool| tool.name == call.name) {
             return;
         }
         let arguments = call.arguments.as_str().and_then(|json| Value::from_json(json).ok());
         reply.text = match arguments.as_ref().unwrap_or(&call.arguments) {
-            Value::Record(fields) if fields.len() == 1 => fields.iter().map(|(_, answer)| answer.to_text()).collect(),
+            Value::Record(fields) if fields.len() == 1 => {
+                fields.iter().map(|(_, answer)| answer.to_text()).collect()
+            }
             Value::Record(fields) if fields.is_empty() => reply.text.clone(),
             Value::Unit => reply.text.clone(),
             answer => answer.to_text(),
@@ -185,7 +252,13 @@ impl Conversation {
     }
 
     /// Adds a turn that asks for tools.
-    fn plan_calls(&mut self, name: &str, agent: &Agent, request: &Request, mut reply: ModelReply) -> Result<Value, Error> {
+    fn plan_calls(
+        &mut self,
+        name: &str,
+        agent: &Agent,
+        request: &Request,
+        mut reply: ModelReply,
+    ) -> Result<Value, Error> {
         let tools = self.tools.as_mut().ok_or_else(|| Error::stuck("an agent with tools"))?;
         tools.turns += 1;
         // No turn is left to read the results of the last one's calls, so they are not made.
@@ -194,10 +267,19 @@ impl Conversation {
         }
         tools.calls_made = tools.calls_made.saturating_add(reply.tool_calls.len() as u32);
         if tools.calls_made > agent.max_tool_calls {
-            let message = format!("`{name}` asked for more calls than its `max_tool_calls` of {}", agent.max_tool_calls);
+            let message = format!(
+                "`{name}` asked for more calls than its `max_tool_calls` of {}",
+                agent.max_tool_calls
+            );
             return Err(Error::new("max_tool_calls", message));
         }
-        for (index, call) in reply.tool_calls.make_mut().iter_mut().enumerate().filter(|(_, call)| call.id.is_empty()) {
+        for (index, call) in reply
+            .tool_calls
+            .make_mut()
+            .iter_mut()
+            .enumerate()
+            .filter(|(_, call)| call.id.is_empty())
+        {
             call.id = ecow::eco_format!("call_{}_{index}", request.id.index);
         }
         (tools.calls, tools.served) = (reply.tool_calls.clone(), 0);
@@ -211,7 +293,9 @@ impl Conversation {
         let Some(repairs) = self.repairs.checked_sub(1) else { return false };
         self.repairs = repairs;
         let schema = self.request.profile.schema.as_ref().map(Value::to_json).unwrap_or_default();
-        let correction = format!("That reply can't be used: {problem}. Reply again with only JSON that fits this schema: {schema}");
+        let correction = format!(
+            "That reply can't be used: {problem}. Reply again with only JSON that fits this schema: {schema}"
+        );
         self.request.turns.push(Message::new(Role::Assistant, reply.text));
         self.request.turns.push(Message::new(Role::User, correction.into()));
         agent.max_input_bytes.is_none_or(|most| self.request.bytes() <= most.into())
@@ -219,7 +303,13 @@ impl Conversation {
 }
 
 impl Thread {
-    fn fill(&mut self, at: TermId, template: TermId, input: Value, system: Option<Box<Option<Text>>>) -> super::Moved {
+    fn fill(
+        &mut self,
+        at: TermId,
+        template: TermId,
+        input: Value,
+        system: Option<Box<Option<Text>>>,
+    ) -> super::Moved {
         self.frames.push(Frame::Prompt { term: at, input: input.clone(), system });
         (self.control, self.env) = (Control::Apply(template, input), Env::default());
         Rule::Prompt.at(at)
@@ -250,7 +340,8 @@ impl Thread {
             Ok(value) => value.to_text(),
             Err(error) => ecow::eco_format!("error ({}): {}", error.kind, error.message),
         };
-        let message = Message { tool_call_id, is_error, ..Message::new(Role::Tool, content.clone()) };
+        let message =
+            Message { tool_call_id, is_error, ..Message::new(Role::Tool, content.clone()) };
         self.conversation.iter_mut().for_each(|talk| talk.request.turns.push(message.clone()));
         Ok(content.into())
     }
@@ -268,17 +359,25 @@ impl Thread {
 
     /// The most that the next model call can cost.
     pub(super) fn worst_case(&self, plan: &Plan, action: ActionId) -> Result<Spend, Error> {
-        let (talk, agent) = self.conversation.as_ref().zip(plan.agent(action)).ok_or_else(|| Error::stuck("a conversation"))?;
+        let (talk, agent) = self
+            .conversation
+            .as_ref()
+            .zip(plan.agent(action))
+            .ok_or_else(|| Error::stuck("a conversation"))?;
         let bytes = talk.request.bytes();
         if let Some(most) = agent.max_input_bytes.filter(|most| bytes > u64::from(*most)) {
-            let message = format!("the request of `{}` is {bytes} bytes, and its `max_input_bytes` is {most}", agent.profile.agent);
+            let message = format!(
+                "the request of `{}` is {bytes} bytes, and its `max_input_bytes` is {most}",
+                agent.profile.agent
+            );
             return Err(Error::new("input_too_large", message));
         }
         if bytes > MAX_BYTES.into() {
             return Err(too_large());
         }
         let window = agent.price.and_then(|price| price.window).map_or(u64::MAX, u64::from);
-        let (input, output) = ((bytes + agent.profile.overhead).min(window), agent.profile.max_tokens.into());
+        let (input, output) =
+            ((bytes + agent.profile.overhead).min(window), agent.profile.max_tokens.into());
         Ok([1, input + output, agent.money(input, output).unwrap_or(0)])
     }
 }

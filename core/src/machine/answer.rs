@@ -16,10 +16,13 @@ pub(super) fn read_answer(ty: &Type, reply: &ModelReply) -> Result<Value, String
     if !reply.tool_calls.is_empty() && text.is_empty() {
         return Err("it calls a tool, and the agent has none".into());
     }
-    let after_reasoning = || text.split_once(END_OF_REASONING).map(|(_, answer)| answer.trim_start());
+    let after_reasoning =
+        || text.split_once(END_OF_REASONING).map(|(_, answer)| answer.trim_start());
     match ty.bare() {
         // Prose may well mention the closing tag, so only a leading block is taken for reasoning.
-        Type::Str if text.trim_start().starts_with("<think>") => return Ok(after_reasoning().unwrap_or(text).into()),
+        Type::Str if text.trim_start().starts_with("<think>") => {
+            return Ok(after_reasoning().unwrap_or(text).into());
+        }
         Type::Str => return Ok(text.clone().into()),
         Type::Unit => return Ok(Value::Unit),
         _ => {}
@@ -27,12 +30,16 @@ pub(super) fn read_answer(ty: &Type, reply: &ModelReply) -> Result<Value, String
     // JSON is tried first at each stage, since its strings may hold tags and backticks.
     let plain = after_reasoning().unwrap_or(text).trim();
     let unfenced = unfence(plain).unwrap_or(plain);
-    let json = Value::from_json(text).or_else(|_| Value::from_json(plain)).or_else(|_| Value::from_json(unfenced));
+    let json = Value::from_json(text)
+        .or_else(|_| Value::from_json(plain))
+        .or_else(|_| Value::from_json(unfenced));
     let (word, problem) = match json.map_err(|error| format!("it is not JSON ({error})")) {
         Ok(value) if !value.fits() => return Err("it is nested too deeply".into()),
         Ok(value) => match ty.conform(value.clone()) {
             Ok(value) => return Ok(value),
-            Err(mismatch) => (value.as_str().map_or(unfenced.into(), String::from), mismatch.to_string()),
+            Err(mismatch) => {
+                (value.as_str().map_or(unfenced.into(), String::from), mismatch.to_string())
+            }
         },
         Err(problem) => (unfenced.into(), problem),
     };
@@ -58,8 +65,10 @@ fn bare_readings(ty: &Type, word: &str) -> impl Iterator<Item = Value> {
     let labels = labels_of(ty);
     let label = find_label(word, labels.iter()).map(|index| labels[index].clone().into());
     let truths = [("yes", true), ("true", true), ("no", false), ("false", false)];
-    let truth = truths.into_iter().find(|(name, _)| same_label(word, name)).map(|(_, truth)| truth.into());
-    let number = Value::from_json(word.trim_end_matches('.')).ok().filter(|value| value.as_f64().is_some());
+    let truth =
+        truths.into_iter().find(|(name, _)| same_label(word, name)).map(|(_, truth)| truth.into());
+    let number =
+        Value::from_json(word.trim_end_matches('.')).ok().filter(|value| value.as_f64().is_some());
     [label, truth, number, Some(word.into())].into_iter().flatten()
 }
 
@@ -68,7 +77,9 @@ pub(super) fn read_arguments(input: &Type, arguments: &Value) -> Result<Value, S
     let arguments = match arguments {
         Value::Str(json) if !json.trim().is_empty() => match Value::from_json(json) {
             Ok(parsed) => super::eval::within_limits(parsed).map_err(|error| error.message)?,
-            Err(_) if matches!(input.bare(), Type::Str) && !json.trim_start().starts_with('{') => arguments.clone(),
+            Err(_) if matches!(input.bare(), Type::Str) && !json.trim_start().starts_with('{') => {
+                arguments.clone()
+            }
             Err(error) => return Err(format!("the arguments are not JSON ({error})")),
         },
         Value::Str(_) | Value::Unit => Value::record([]),
@@ -81,5 +92,7 @@ pub(super) fn read_arguments(input: &Type, arguments: &Value) -> Result<Value, S
         }
         _ => arguments,
     };
-    input.conform(argument).map_err(|mismatch| format!("the arguments don't fit the tool: {mismatch}"))
+    input
+        .conform(argument)
+        .map_err(|mismatch| format!("the arguments don't fit the tool: {mismatch}"))
 }

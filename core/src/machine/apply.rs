@@ -21,7 +21,13 @@ pub(super) fn resolve(plan: &Plan, mut at: TermId, env: &mut Env) -> TermId {
 }
 
 impl Machine {
-    pub(super) fn apply(&mut self, plan: &Plan, id: ThreadId, site: TermId, input: Value) -> Stepped {
+    pub(super) fn apply(
+        &mut self,
+        plan: &Plan,
+        id: ThreadId,
+        site: TermId,
+        input: Value,
+    ) -> Stepped {
         let thread = &mut self.threads[id];
         let at = resolve(plan, site, &mut thread.env);
         let env = || thread.env.clone();
@@ -38,17 +44,20 @@ impl Machine {
                     [only] => bind(only, &input, outer),
                     several => input.as_list().and_then(|inputs| bind_each(several, inputs, outer)),
                 };
-                thread.env = inner.ok_or_else(|| Error::stuck("an argument that fits the parameter"))?;
+                thread.env =
+                    inner.ok_or_else(|| Error::stuck("an argument that fits the parameter"))?;
                 (Rule::Beta, None, Control::Eval(*body))
             }
             Term::Id => (Rule::Id, None, Control::Return(input)),
             term @ (Term::Fst | Term::Snd) => {
-                let (rule, index) = if let Term::Fst = term { (Rule::Fst, 0) } else { (Rule::Snd, 1) };
+                let (rule, index) =
+                    if let Term::Fst = term { (Rule::Fst, 0) } else { (Rule::Snd, 1) };
                 let item = input.as_list().and_then(|pair| pair.get(index));
                 (rule, None, Control::Return(item.ok_or_else(|| Error::stuck("a pair"))?.clone()))
             }
             Term::Compose(stages) => {
-                let frame = (stages.len() > 1).then(|| Frame::Comp { term: at, env: env(), next: 1 });
+                let frame =
+                    (stages.len() > 1).then(|| Frame::Comp { term: at, env: env(), next: 1 });
                 let first = stages.first().ok_or_else(|| Error::stuck("a stage"))?;
                 (Rule::Comp, frame, Control::Apply(*first, input))
             }
@@ -59,7 +68,8 @@ impl Machine {
             }
             Term::Guard { body, retries, .. } => {
                 let (retries, irreversible) = (*retries, thread.irreversible);
-                let attempt = Attempt { term: at, env: env(), input: input.clone(), retries, irreversible };
+                let attempt =
+                    Attempt { term: at, env: env(), input: input.clone(), retries, irreversible };
                 (Rule::Guard, Some(Frame::Guard(attempt)), Control::Apply(*body, input))
             }
             Term::Memory(_, region) => {
@@ -77,7 +87,14 @@ impl Machine {
     }
 
     /// Starts a round of a loop: the bound comes first, then the test.
-    pub(super) fn iterate(&mut self, plan: &Plan, id: ThreadId, at: TermId, value: Value, index: u64) -> Stepped {
+    pub(super) fn iterate(
+        &mut self,
+        plan: &Plan,
+        id: ThreadId,
+        at: TermId,
+        value: Value,
+        index: u64,
+    ) -> Stepped {
         let Term::Loop { until, indexed, bound, .. } = plan.program[at] else {
             return Err(Error::stuck("a loop"));
         };

@@ -32,7 +32,10 @@ impl Error {
     }
 
     pub(super) fn to_value(&self) -> Value {
-        Value::record([("kind", self.kind.clone().into()), ("message", self.message.as_str().into())])
+        Value::record([
+            ("kind", self.kind.clone().into()),
+            ("message", self.message.as_str().into()),
+        ])
     }
 }
 

@@ -14,7 +14,9 @@ pub(super) fn part(term: &Term, index: usize) -> Option<TermId> {
     match term {
         Term::Call(function, _) if index == 0 => Some(*function),
         Term::Call(_, arguments) => arguments.get(index - 1).copied(),
-        Term::Generic(_, parts) | Term::Template(parts) | Term::List(parts) => parts.get(index).copied(),
+        Term::Generic(_, parts) | Term::Template(parts) | Term::List(parts) => {
+            parts.get(index).copied()
+        }
         Term::Record(members) => members.get(index).map(|(_, value)| *value),
         Term::Field(only, _) | Term::Fail(only) | Term::Resume(only) | Term::Finish(only) => {
             (index == 0).then_some(*only)
@@ -51,7 +53,10 @@ pub(super) fn bind(pattern: &Pattern, value: &Value, env: Env) -> Option<Env> {
 }
 
 pub(super) fn bind_each(patterns: &[Pattern], values: &List, env: Env) -> Option<Env> {
-    patterns.iter().zip(values.iter()).try_fold(env, |env, (pattern, value)| bind(pattern, value, env))
+    patterns
+        .iter()
+        .zip(values.iter())
+        .try_fold(env, |env, (pattern, value)| bind(pattern, value, env))
 }
 
 /// The value, unless it is past the limits on values.
@@ -61,7 +66,12 @@ pub(super) fn within_limits(value: Value) -> Result<Value, Error> {
 
 pub(super) fn too_large() -> Error {
     let megabytes = MAX_BYTES >> 20;
-    Error::new("too_large", alloc::format!("a value is larger than {megabytes} MiB or more than {MAX_DEPTH} levels deep"))
+    Error::new(
+        "too_large",
+        alloc::format!(
+            "a value is larger than {megabytes} MiB or more than {MAX_DEPTH} levels deep"
+        ),
+    )
 }
 
 impl Machine {
@@ -80,16 +90,20 @@ impl Machine {
         match term {
             Term::Global(global) => {
                 thread.frames.push(Frame::Define(at));
-                (thread.control, thread.env) = (Control::Eval(plan.program[*global].term), Env::default());
+                (thread.control, thread.env) =
+                    (Control::Eval(plan.program[*global].term), Env::default());
                 Ok(Rule::Var.at(at))
             }
-            Term::Let { value: first, .. } | Term::Branch { test: first, .. } | Term::Match(first, _) => {
+            Term::Let { value: first, .. }
+            | Term::Branch { test: first, .. }
+            | Term::Match(first, _) => {
                 thread.frames.push(Frame::Bind { term: at, env: thread.env.clone() });
                 thread.control = Control::Eval(*first);
                 Ok(Rule::Arg.at(at))
             }
             Term::Handle { body, .. } => {
-                let installed = Installed { term: at, env: thread.env.clone(), outer: thread.context.clone() };
+                let installed =
+                    Installed { term: at, env: thread.env.clone(), outer: thread.context.clone() };
                 let handler = self.handlers.insert(installed);
                 thread.frames.push(Frame::Handle { term: at, handler });
                 thread.context.handler = Some(handler as u32);
@@ -123,12 +137,22 @@ impl Machine {
     }
 
     /// Evaluates a term's parts from the one at `done`, and then the term.
-    pub(super) fn gather(&mut self, plan: &Plan, id: ThreadId, at: TermId, mut done: u32) -> Stepped {
+    pub(super) fn gather(
+        &mut self,
+        plan: &Plan,
+        id: ThreadId,
+        at: TermId,
+        mut done: u32,
+    ) -> Stepped {
         let term = &plan.program[at];
         while let Some(next) = part(term, done as usize) {
             // An operand is applied where it stands, so it needs no closure.
             let applied = done == 0 && matches!(term, Term::Call(..)) && plan.is_operand(next);
-            let value = if applied { Some(Value::Unit) } else { self.atom(plan, next, &self.threads[id].env) };
+            let value = if applied {
+                Some(Value::Unit)
+            } else {
+                self.atom(plan, next, &self.threads[id].env)
+            };
             let thread = &mut self.threads[id];
             let Some(value) = value else {
                 thread.frames.push(Frame::Args { term: at, env: thread.env.clone(), done });
@@ -173,11 +197,14 @@ impl Thread {
             ) => {
                 let result = start.first().cloned().unwrap_or(Value::List(List::default()));
                 let (items, function) = (items.clone(), function.clone());
-                return self.next_item(Each { term: at, builtin: *builtin, items, function, index: 0, result }.into());
+                return self.next_item(
+                    Each { term: at, builtin: *builtin, items, function, index: 0, result }.into(),
+                );
             }
-            (Term::Generic(builtin, _), arguments) => {
-                (Rule::Generic, builtin.apply(arguments).map_err(|fault| Error::new(fault.kind, fault.message))?)
-            }
+            (Term::Generic(builtin, _), arguments) => (
+                Rule::Generic,
+                builtin.apply(arguments).map_err(|fault| Error::new(fault.kind, fault.message))?,
+            ),
             (Term::Template(_), pieces) => {
                 let mut text = Text::new();
                 for piece in pieces.iter().map(Value::to_text) {
@@ -195,15 +222,21 @@ impl Thread {
                     match (name, core::mem::take(value)) {
                         (Some(name), value) => fields.push((name.clone(), value)),
                         (None, Value::Record(spread)) => {
-                            fields.extend(spread.iter().map(|(name, value)| (name.clone(), value.clone())));
+                            fields.extend(
+                                spread.iter().map(|(name, value)| (name.clone(), value.clone())),
+                            );
                         }
                         (None, _) => return Err(Error::stuck("a record to spread")),
                     }
                 }
                 (Rule::Data, Value::Record(fields.into_iter().collect()))
             }
-            (Term::Field(_, name), [record]) => (Rule::Data, record.field(name).cloned().unwrap_or_default()),
-            (Term::Fail(_), [message]) => return Err(Error::new("failed", message.to_text().as_str())),
+            (Term::Field(_, name), [record]) => {
+                (Rule::Data, record.field(name).cloned().unwrap_or_default())
+            }
+            (Term::Fail(_), [message]) => {
+                return Err(Error::new("failed", message.to_text().as_str()));
+            }
             _ => return Err(Error::stuck("a term with its parts")),
         };
         self.control = Control::Return(within_limits(value)?);
@@ -221,7 +254,8 @@ impl Thread {
             Builtin::Fold => [core::mem::take(&mut each.result), item].into_iter().collect(),
             _ => item,
         };
-        (self.control, self.env) = (Control::Apply(each.function.term, argument), each.function.env.clone());
+        (self.control, self.env) =
+            (Control::Apply(each.function.term, argument), each.function.env.clone());
         self.frames.push(Frame::Each(each));
         Ok(Rule::Each.at(at))
     }

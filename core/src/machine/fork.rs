@@ -37,7 +37,8 @@ impl Machine {
         let width = match (&plan.program[at], input.as_list()) {
             (Term::Par(branches, _), _) => branches.len(),
             (Term::Map { max, .. }, Some(items)) if items.len() > *max as usize => {
-                let message = format!("`Map` takes at most {max} items, but the list has {}", items.len());
+                let message =
+                    format!("`Map` takes at most {max} items, but the list has {}", items.len());
                 return Err(Error::new("too_many_items", message));
             }
             (_, Some(items)) => items.len(),
@@ -71,7 +72,9 @@ impl Machine {
         let fork = parent.fork.as_mut().ok_or_else(|| Error::stuck("a fork"))?;
         let (at, index) = (fork.term, fork.started);
         let control = match (&plan.program[at], fork.input.as_list()) {
-            (Term::Par(branches, _), _) => Control::Apply(branches[index as usize], fork.input.clone()),
+            (Term::Par(branches, _), _) => {
+                Control::Apply(branches[index as usize], fork.input.clone())
+            }
             (Term::Map { body, .. }, Some(items)) => {
                 Control::Apply(*body, items.get(index as usize).cloned().unwrap_or_default())
             }
@@ -98,7 +101,12 @@ impl Machine {
         Ok(at)
     }
 
-    pub(super) fn end_branch(&mut self, plan: &Plan, id: ThreadId, end: Result<Value, Exit>) -> Stepped {
+    pub(super) fn end_branch(
+        &mut self,
+        plan: &Plan,
+        id: ThreadId,
+        end: Result<Value, Exit>,
+    ) -> Stepped {
         let (parent_id, index) = self.threads[id].parent.ok_or_else(|| Error::stuck("a parent"))?;
         let (parent_id, irreversible) = (parent_id as usize, self.threads[id].irreversible);
         let parent = &mut self.threads[parent_id];
@@ -117,7 +125,8 @@ impl Machine {
             Err(_) => {}
         }
         let abrupt = fork.exit.is_some();
-        let joined = fork.running.is_empty() && (abrupt || fork.finished as usize == fork.results.len());
+        let joined =
+            fork.running.is_empty() && (abrupt || fork.finished as usize == fork.results.len());
         self.threads.remove(id);
         self.ready.pop_if(|last| *last == id);
         if joined {
@@ -156,7 +165,8 @@ impl Machine {
     fn reconsider(&mut self, plan: &Plan, id: ThreadId) -> bool {
         let can_start = self.threads[id].fork.as_ref().is_some_and(|fork| {
             let is_left = fork.exit.is_none() && (fork.started as usize) < fork.results.len();
-            let has_room = plan.settings.schedule == Schedule::Concurrent && self.threads.len() < MAX_THREADS;
+            let has_room =
+                plan.settings.schedule == Schedule::Concurrent && self.threads.len() < MAX_THREADS;
             is_left && (fork.running.is_empty() || has_room && self.is_independent(plan, id, fork))
         });
         self.threads[id].fork.iter_mut().for_each(|fork| fork.can_start = can_start);
@@ -167,21 +177,34 @@ impl Machine {
     /// these monitors.
     fn is_independent(&self, plan: &Plan, id: ThreadId, fork: &Forked) -> bool {
         let program = &plan.program;
-        let (Term::Par(_, footprints) | Term::Map { fork: footprints, .. }) = program[fork.term] else { return false };
+        let (Term::Par(_, footprints) | Term::Map { fork: footprints, .. }) = program[fork.term]
+        else {
+            return false;
+        };
         // A `Map` has one footprint, which stands for each item.
         let footprints = &program[footprints].branches;
-        let footprint = |branch: u32| footprints.get(branch as usize).or(footprints.last()).map_or(&[][..], Vec::as_slice);
+        let footprint = |branch: u32| {
+            footprints.get(branch as usize).or(footprints.last()).map_or(&[][..], Vec::as_slice)
+        };
         let next = footprint(fork.started);
         let monitored = || self.scopes_of(id).filter(|(_, scope)| !scope.monitor.is_idle());
-        let only_models = next.iter().all(|action| matches!(program[*action].kind, ActionKind::Model(_)));
-        if only_models && monitored().next().is_none() && self.threads[id].context.handler.is_none() {
+        let only_models =
+            next.iter().all(|action| matches!(program[*action].kind, ActionKind::Model(_)));
+        if only_models && monitored().next().is_none() && self.threads[id].context.handler.is_none()
+        {
             return true;
         }
         let has_active_arm = |actions: &[ActionId]| {
-            let arm = |action| self.handlers_of(id).find_map(|(_, handler)| arm_for(plan, handler, Some(action)));
-            actions.iter().filter_map(|action| arm(*action)).any(|arm| !only_resumes(plan, arm.body))
+            let arm = |action| {
+                self.handlers_of(id).find_map(|(_, handler)| arm_for(plan, handler, Some(action)))
+            };
+            actions
+                .iter()
+                .filter_map(|action| arm(*action))
+                .any(|arm| !only_resumes(plan, arm.body))
         };
-        let mut running = fork.running.keys().take(footprints.len()).map(|branch| footprint(*branch));
+        let mut running =
+            fork.running.keys().take(footprints.len()).map(|branch| footprint(*branch));
         !has_active_arm(next)
             && running.all(|other| {
                 let mut clauses = monitored().flat_map(|(_, scope)| scope.clauses(plan));
@@ -217,10 +240,14 @@ fn only_resumes(plan: &Plan, body: TermId) -> bool {
     let mut unseen = Vec::from([body]);
     while let Some(at) = unseen.pop() {
         match &plan.program[at] {
-            Term::Call(..) | Term::Finish(_) | Term::Handle { .. } | Term::Scope(..) => return false,
+            Term::Call(..) | Term::Finish(_) | Term::Handle { .. } | Term::Scope(..) => {
+                return false;
+            }
             Term::Let { value, body, .. } => unseen.extend([value, body]),
             Term::Branch { test, then, otherwise } => unseen.extend([test, then, otherwise]),
-            Term::Match(subject, arms) => unseen.extend(arms.iter().map(|(_, body)| body).chain([subject])),
+            Term::Match(subject, arms) => {
+                unseen.extend(arms.iter().map(|(_, body)| body).chain([subject]))
+            }
             term => unseen.extend((0..).map_while(|index| part(term, index))),
         }
     }

@@ -28,7 +28,12 @@ pub(super) struct OpenScope {
 impl OpenScope {
     pub fn host(plan: &Plan) -> Self {
         let monitor = Monitor::new(&plan.grant, plan.settings.check_proved);
-        OpenScope { id: None, outer: None, monitor, account: Account::new(&plan.settings.budget, 0) }
+        OpenScope {
+            id: None,
+            outer: None,
+            monitor,
+            account: Account::new(&plan.settings.budget, 0),
+        }
     }
 
     pub fn clauses<'a>(&self, plan: &'a Plan) -> &'a [Clause] {
@@ -65,7 +70,12 @@ impl Machine {
     }
 
     /// Leaves a scope. It fails if an obligation is unmet.
-    pub(super) fn leave_scope(&mut self, plan: &Plan, id: ThreadId, scope: usize) -> Result<(), Error> {
+    pub(super) fn leave_scope(
+        &mut self,
+        plan: &Plan,
+        id: ThreadId,
+        scope: usize,
+    ) -> Result<(), Error> {
         let met = self.unmet_in(plan, scope);
         self.threads[id].context.scope = self.scopes.remove(scope).outer.unwrap_or(0);
         met
@@ -73,7 +83,12 @@ impl Machine {
 
     pub(super) fn unmet_in(&mut self, plan: &Plan, scope: usize) -> Result<(), Error> {
         let scope = &self.scopes[scope];
-        let unmet: Vec<_> = scope.monitor.unmet().into_iter().map(|clause| scope.clauses(plan)[clause].text.clone()).collect();
+        let unmet: Vec<_> = scope
+            .monitor
+            .unmet()
+            .into_iter()
+            .map(|clause| scope.clauses(plan)[clause].text.clone())
+            .collect();
         if unmet.is_empty() {
             return Ok(());
         }
@@ -89,7 +104,9 @@ impl Machine {
     /// The scopes around a thread, innermost first.
     pub(super) fn scopes_of(&self, id: ThreadId) -> impl Iterator<Item = (usize, &OpenScope)> {
         let at = |scope: u32| (scope as usize, &self.scopes[scope as usize]);
-        core::iter::successors(Some(at(self.threads[id].context.scope)), move |(_, inner)| inner.outer.map(at))
+        core::iter::successors(Some(at(self.threads[id].context.scope)), move |(_, inner)| {
+            inner.outer.map(at)
+        })
     }
 
     pub(super) fn each_scope(&mut self, id: ThreadId, mut visit: impl FnMut(&mut OpenScope)) {
@@ -101,13 +118,26 @@ impl Machine {
     }
 
     /// Requests an action.
-    pub(super) fn perform(&mut self, plan: &Plan, id: ThreadId, term: TermId, action: ActionId, argument: Value) -> Stepped {
+    pub(super) fn perform(
+        &mut self,
+        plan: &Plan,
+        id: ThreadId,
+        term: TermId,
+        action: ActionId,
+        argument: Value,
+    ) -> Stepped {
         self.prepare(id, term, action, argument);
         self.request(plan, id)
     }
 
     /// Gives a thread a new request, for its next step to take to the gate.
-    pub(super) fn prepare(&mut self, id: ThreadId, term: TermId, action: ActionId, argument: Value) {
+    pub(super) fn prepare(
+        &mut self,
+        id: ThreadId,
+        term: TermId,
+        action: ActionId,
+        argument: Value,
+    ) {
         let thread = &mut self.threads[id];
         self.serial = (self.serial + 1) % (1 << (53 - THREAD_BITS));
         thread.control = Control::Request;
@@ -131,7 +161,8 @@ impl Machine {
 
     /// Takes the thread's request through the monitors, the handlers and the budgets.
     pub(super) fn request(&mut self, plan: &Plan, id: ThreadId) -> Stepped {
-        let mut request = self.threads[id].request.take().ok_or_else(|| Error::stuck("a request"))?;
+        let mut request =
+            self.threads[id].request.take().ok_or_else(|| Error::stuck("a request"))?;
         let (term, action) = (request.term, request.action);
         let rule = match plan.program[action].kind {
             ActionKind::Model(_) => Rule::Lam,
@@ -139,11 +170,15 @@ impl Machine {
             _ => Rule::Perform,
         };
         let moved = Moved { rule, term, label: Some(action) };
-        let arm = self.handlers_of(id).find_map(|(at, handler)| Some((at, arm_for(plan, handler, Some(action))?)));
+        let arm = self
+            .handlers_of(id)
+            .find_map(|(at, handler)| Some((at, arm_for(plan, handler, Some(action))?)));
         let arm = arm.filter(|_| !request.for_host);
 
         let room = match self.refusal(plan, id, &request, arm.is_some()) {
-            Some((Gate::NeedsApproval(_), scope, _)) if self.threads[id].may_ask_approval(plan, term) => {
+            Some((Gate::NeedsApproval(_), scope, _))
+                if self.threads[id].may_ask_approval(plan, term) =>
+            {
                 return self.ask_approval(plan, id, request, scope == 0);
             }
             Some((_, _, denial)) => Room::Never(denial),
@@ -158,11 +193,15 @@ impl Machine {
                 return Ok(Rule::Wait.at(term));
             }
         };
-        self.emit(&request, EventKind::Request, |event| event.value = Some(request.argument.clone()));
+        self.emit(&request, EventKind::Request, |event| {
+            event.value = Some(request.argument.clone())
+        });
         let need = match verdict {
             Ok(need) => need,
             Err(error) => {
-                self.emit(&request, EventKind::Denied, |event| event.value = Some(error.to_value()));
+                self.emit(&request, EventKind::Denied, |event| {
+                    event.value = Some(error.to_value())
+                });
                 self.raise(id, term, error);
                 return Ok(moved);
             }
@@ -174,7 +213,13 @@ impl Machine {
             Some((handler, arm)) => {
                 self.emit(&request, EventKind::Handled, |_| {});
                 let argument = request.argument.clone();
-                self.start_arm(id, self.handlers[handler].clone(), arm, &argument, Some((handler, request)))
+                self.start_arm(
+                    id,
+                    self.handlers[handler].clone(),
+                    arm,
+                    &argument,
+                    Some((handler, request)),
+                )
             }
             None => self.commit(plan, id, request, need),
         };
@@ -184,14 +229,26 @@ impl Machine {
 
     /// The innermost scope that refuses a request. An outright denial comes before a missing approval,
     /// so that nobody is asked in vain.
-    fn refusal(&self, plan: &Plan, id: ThreadId, request: &Request, handled: bool) -> Option<(Gate, usize, Error)> {
+    fn refusal(
+        &self,
+        plan: &Plan,
+        id: ThreadId,
+        request: &Request,
+        handled: bool,
+    ) -> Option<(Gate, usize, Error)> {
         let mut refusal = None;
-        for (at, scope) in self.scopes_of(id).filter(|(_, scope)| !request.counted && scope.watches(request)) {
+        for (at, scope) in
+            self.scopes_of(id).filter(|(_, scope)| !request.counted && scope.watches(request))
+        {
             let gate = scope.monitor.gate(scope.clauses(plan), &watched(plan, request, handled));
             let (Gate::Deny(clause) | Gate::NeedsApproval(clause)) = gate else { continue };
-            let (name, clause) = (&plan.program[request.action].name, &scope.clauses(plan)[clause].text);
+            let (name, clause) =
+                (&plan.program[request.action].name, &scope.clauses(plan)[clause].text);
             let is_final = matches!(gate, Gate::Deny(_));
-            let error = Error::new("denied", format!("`{name}` is denied by `{clause}` of {}", scope.owner(plan)));
+            let error = Error::new(
+                "denied",
+                format!("`{name}` is denied by `{clause}` of {}", scope.owner(plan)),
+            );
             if is_final {
                 return Some((gate, at, error));
             }
@@ -228,7 +285,8 @@ impl Machine {
         };
         let mut must_wait = self.halted || self.in_flight >= plan.settings.concurrency;
         for (_, scope) in self.scopes_of(id) {
-            let is_late = scope.account.deadline.is_some_and(|deadline| self.cost.millis >= deadline);
+            let is_late =
+                scope.account.deadline.is_some_and(|deadline| self.cost.millis >= deadline);
             let lacking = need.and_then(|need| Some((scope.account.lacks(need)?, need)));
             let why = match (is_late, lacking) {
                 (false, None) => continue,
@@ -241,7 +299,10 @@ impl Machine {
                 (true, _) => "its limit of seconds has run out".into(),
             };
             let name = &plan.program[request.action].name;
-            return Room::Never(Error::new("limit", format!("{} can't call `{name}`: {why}", scope.owner(plan))));
+            return Room::Never(Error::new(
+                "limit",
+                format!("{} can't call `{name}`: {why}", scope.owner(plan)),
+            ));
         }
         if must_wait { Room::NotYet } else { Room::Enough(need.unwrap_or_default()) }
     }
@@ -257,9 +318,16 @@ impl Machine {
     }
 
     /// Carries out an action on the store, or leaves it for the host.
-    fn commit(&mut self, plan: &Plan, id: ThreadId, mut request: Request, need: Spend) -> Result<(), Error> {
+    fn commit(
+        &mut self,
+        plan: &Plan,
+        id: ThreadId,
+        mut request: Request,
+        need: Spend,
+    ) -> Result<(), Error> {
         let action = &plan.program[request.action];
-        let conversation = self.threads[id].conversation.as_ref().filter(|_| need[0] > 0 && self.events.is_some());
+        let conversation =
+            self.threads[id].conversation.as_ref().filter(|_| need[0] > 0 && self.events.is_some());
         let sent = conversation.map(|conversation| conversation.request.clone());
         self.emit(&request, EventKind::Commit, |event| event.request = sent);
         let timeout = match &action.kind {
@@ -269,8 +337,17 @@ impl Machine {
                 match action.input.conform(request.argument.clone()) {
                     Ok(argument) => request.argument = argument,
                     Err(mismatch) => {
-                        let message = format!("the argument of `{}` does not have its type: {mismatch}", action.name);
-                        return self.conclude(plan, id, &request, Err(Error::new("invalid_argument", message)), None);
+                        let message = format!(
+                            "the argument of `{}` does not have its type: {mismatch}",
+                            action.name
+                        );
+                        return self.conclude(
+                            plan,
+                            id,
+                            &request,
+                            Err(Error::new("invalid_argument", message)),
+                            None,
+                        );
                     }
                 }
                 self.threads[id].irreversible += u32::from(*class == ToolClass::Irreversible);
@@ -283,12 +360,14 @@ impl Machine {
             }
             ActionKind::Read(region) | ActionKind::Write(region) => {
                 let (time, writes) = (self.time(), matches!(action.kind, ActionKind::Write(_)));
-                let result = self.store.access(&plan.program, *region, writes, &request.argument, time);
+                let result =
+                    self.store.access(&plan.program, *region, writes, &request.argument, time);
                 return self.conclude(plan, id, &request, result, None);
             }
         };
         if !matches!(action.kind, ActionKind::Approve) {
-            let mut deadline = timeout.map(|seconds| self.cost.millis.saturating_add(millis(seconds)));
+            let mut deadline =
+                timeout.map(|seconds| self.cost.millis.saturating_add(millis(seconds)));
             self.each_scope(id, |scope| {
                 scope.account.reserve(need);
                 deadline = deadline.into_iter().chain(scope.id.and(scope.account.deadline)).min();
@@ -305,10 +384,23 @@ impl Machine {
 
     /// Reports an event, if anyone is watching.
     #[inline]
-    pub(super) fn emit(&mut self, request: &Request, kind: EventKind, detail: impl FnOnce(&mut Event)) {
+    pub(super) fn emit(
+        &mut self,
+        request: &Request,
+        kind: EventKind,
+        detail: impl FnOnce(&mut Event),
+    ) {
         let Some(events) = &mut self.events else { return };
         let (action, id) = (self.plan.program[request.action].name.clone(), request.id.clone());
-        let mut event = Event { kind, action, id, value: None, request: None, usage: None, at: self.cost.millis };
+        let mut event = Event {
+            kind,
+            action,
+            id,
+            value: None,
+            request: None,
+            usage: None,
+            at: self.cost.millis,
+        };
         detail(&mut event);
         events.push(event);
     }
@@ -316,5 +408,11 @@ impl Machine {
 
 fn watched<'a>(plan: &'a Plan, request: &'a Request, handled: bool) -> policy::Request<'a> {
     let Request { action, argument, id, .. } = request;
-    policy::Request { program: &plan.program, action: *action, argument, handled, branch: &id.branch }
+    policy::Request {
+        program: &plan.program,
+        action: *action,
+        argument,
+        handled,
+        branch: &id.branch,
+    }
 }

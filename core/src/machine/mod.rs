@@ -131,7 +131,12 @@ impl Rule {
 type Stepped = Result<Moved, Error>;
 
 impl Machine {
-    pub(crate) fn new(plan: Arc<Plan>, input: Value, store: &Value, now: u64) -> Result<Self, Error> {
+    pub(crate) fn new(
+        plan: Arc<Plan>,
+        input: Value,
+        store: &Value,
+        now: u64,
+    ) -> Result<Self, Error> {
         let (main, mut root) = (plan.program.main, Thread::default());
         root.control = match plan.argument(input)? {
             Some(argument) if plan.is_operand(main) => Control::Apply(main, argument),
@@ -251,7 +256,8 @@ impl Machine {
     fn transition(&mut self, plan: &Plan, id: ThreadId) -> Moved {
         self.steps += 1;
         if self.steps > plan.settings.step_limit && self.fatal.is_none() {
-            let message = format!("the run reached its limit of {} steps", plan.settings.step_limit);
+            let message =
+                format!("the run reached its limit of {} steps", plan.settings.step_limit);
             self.fatal = Some(Error::new("step_limit", message));
             // The reply in hand is already in the journal, so it is paid for first.
             if matches!(self.threads[id].control, Control::Replied(_)) {
@@ -269,7 +275,9 @@ impl Machine {
         let (at, stepped) = match core::mem::take(&mut thread.control) {
             Control::Eval(term) => (term, self.eval(plan, id, term)),
             Control::Apply(term, argument) => (term, self.apply(plan, id, term, argument)),
-            Control::Iterate(term, value, index) => (term, self.iterate(plan, id, term, value, index)),
+            Control::Iterate(term, value, index) => {
+                (term, self.iterate(plan, id, term, value, index))
+            }
             Control::Return(value) => match thread.frames.pop() {
                 Some(frame) => (frame.term(), self.ret(plan, id, frame, value)),
                 None => (plan.program.main, self.end(plan, id, value)),
@@ -277,8 +285,12 @@ impl Machine {
             Control::Unwind(exit) => (plan.program.main, self.unwind(plan, id, *exit)),
             Control::Request | Control::Held => (thread.requester(), self.request(plan, id)),
             Control::Replied(reply) => (thread.requester(), self.settle(plan, id, reply)),
-            Control::Joining => (plan.program.main, self.start_branch(plan, id).map(|term| Rule::Fork.at(term))),
-            Control::Waiting | Control::Ended => (plan.program.main, Err(Error::stuck("a branch that can move"))),
+            Control::Joining => {
+                (plan.program.main, self.start_branch(plan, id).map(|term| Rule::Fork.at(term)))
+            }
+            Control::Waiting | Control::Ended => {
+                (plan.program.main, Err(Error::stuck("a branch that can move")))
+            }
         };
         stepped.unwrap_or_else(|error| {
             self.raise(id, at, error);
@@ -367,7 +379,8 @@ impl Machine {
 
     /// Takes the step that the original of this snapshot took next.
     pub(crate) fn step_again(&mut self, inputs: &[(u64, Input)]) -> Option<Transition> {
-        while let Some((_, input)) = inputs.get(self.logged).filter(|(step, _)| *step == self.steps) {
+        while let Some((_, input)) = inputs.get(self.logged).filter(|(step, _)| *step == self.steps)
+        {
             self.feed(input.clone());
             self.logged += 1;
         }

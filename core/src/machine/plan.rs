@@ -38,24 +38,42 @@ pub(super) struct PricedAgent {
 
 impl PricedAgent {
     pub fn money(&self, input: u64, output: u64) -> Option<Picodollars> {
-        self.price.map(|price| price.input.saturating_mul(input).saturating_add(price.output.saturating_mul(output)))
+        self.price.map(|price| {
+            price.input.saturating_mul(input).saturating_add(price.output.saturating_mul(output))
+        })
     }
 }
 
 impl Plan {
-    pub(crate) fn new(program: Arc<Program>, mut settings: Settings, grant: Vec<Clause>) -> Result<Plan, Error> {
-        if settings.concurrency == 0 || settings.timeout.is_some_and(|seconds| !is_amount(seconds)) {
-            return Err(Error::new("invalid_settings", "`concurrency` must be at least 1, and `timeout` at least 0"));
+    pub(crate) fn new(
+        program: Arc<Program>,
+        mut settings: Settings,
+        grant: Vec<Clause>,
+    ) -> Result<Plan, Error> {
+        if settings.concurrency == 0 || settings.timeout.is_some_and(|seconds| !is_amount(seconds))
+        {
+            return Err(Error::new(
+                "invalid_settings",
+                "`concurrency` must be at least 1, and `timeout` at least 0",
+            ));
         }
         let actions = || (0..).map(ActionId).zip(&program.actions);
         let agents = actions().map(|(id, action)| {
             let ActionKind::Model(agent) = &action.kind else { return None };
             let model = agent.model.as_ref().or(settings.model.as_ref());
-            let price = model.and_then(|model| *settings.prices.entry(model.clone()).or_insert_with(|| cost::price(model)));
-            Some(PricedAgent { profile: Profile::of(&program, id).into(), price, max_input_bytes: agent.max_input_bytes })
+            let price = model.and_then(|model| {
+                *settings.prices.entry(model.clone()).or_insert_with(|| cost::price(model))
+            });
+            Some(PricedAgent {
+                profile: Profile::of(&program, id).into(),
+                price,
+                max_input_bytes: agent.max_input_bytes,
+            })
         });
         let agents = agents.collect();
-        let approve = actions().find(|(_, action)| matches!(action.kind, ActionKind::Approve)).map(|(id, _)| id);
+        let approve = actions()
+            .find(|(_, action)| matches!(action.kind, ActionKind::Approve))
+            .map(|(id, _)| id);
         let mut plan = Plan { program, settings, grant, approve, agents, functions: Vec::new() };
         for global in &plan.program.globals {
             plan.functions.push(plan.is_operand(global.term));
@@ -67,12 +85,17 @@ impl Plan {
 
     /// Fails with `missing_tool`, naming each tool that the run may need and that the host lacks.
     pub fn missing_tools(&self, has: impl Fn(&str) -> bool) -> Result<(), Error> {
-        let tools = self.program.escaping.iter().filter(|action| self.tool_class(**action).is_some());
-        let missing: Vec<_> = tools.map(|tool| self.program[*tool].name.as_str()).filter(|name| !has(name)).collect();
+        let tools =
+            self.program.escaping.iter().filter(|action| self.tool_class(**action).is_some());
+        let missing: Vec<_> =
+            tools.map(|tool| self.program[*tool].name.as_str()).filter(|name| !has(name)).collect();
         if missing.is_empty() {
             return Ok(());
         }
-        Err(Error::new("missing_tool", format!("the program calls `{}`, which the host did not supply", missing.join("`, `"))))
+        Err(Error::new(
+            "missing_tool",
+            format!("the program calls `{}`, which the host did not supply", missing.join("`, `")),
+        ))
     }
 
     /// The settings of an agent's requests.
@@ -83,10 +106,16 @@ impl Plan {
     /// Fails if the limits can't be kept.
     pub(crate) fn accept_limits(&self, limits: &Limits) -> Result<(), Error> {
         if !limits.usd.into_iter().chain(limits.seconds).all(is_amount) {
-            return Err(Error::new("invalid_settings", "a budget's `usd` and `seconds` must be at least 0"));
+            return Err(Error::new(
+                "invalid_settings",
+                "a budget's `usd` and `seconds` must be at least 0",
+            ));
         }
         let mut agents = self.program.escaping.iter().filter_map(|action| self.agent(*action));
-        let Some(agent) = limits.usd.and_then(|_| agents.find(|agent| agent.price.is_none())) else { return Ok(()) };
+        let Some(agent) = limits.usd.and_then(|_| agents.find(|agent| agent.price.is_none()))
+        else {
+            return Ok(());
+        };
         let Profile { agent, model, .. } = &*agent.profile;
         let cause = match model.as_ref().or(self.settings.model.as_ref()) {
             Some(model) => format!("the price of `{model}` is unknown; give it in `prices`"),
@@ -104,7 +133,12 @@ impl Plan {
             Some([only]) => only.conform(input),
             Some(several) => Type::tuple(several.iter().cloned()).conform(input),
         };
-        let refuse = |mismatch| Error::new("invalid_input", format!("the input does not have the type that `main` takes: {mismatch}"));
+        let refuse = |mismatch| {
+            Error::new(
+                "invalid_input",
+                format!("the input does not have the type that `main` takes: {mismatch}"),
+            )
+        };
         conformed.map(Some).map_err(refuse)
     }
 
@@ -122,7 +156,11 @@ impl Plan {
     }
 
     pub(super) fn tool_class(&self, action: ActionId) -> Option<ToolClass> {
-        if let ActionKind::Tool(tool) = &self.program[action].kind { Some(tool.class) } else { None }
+        if let ActionKind::Tool(tool) = &self.program[action].kind {
+            Some(tool.class)
+        } else {
+            None
+        }
     }
 }
 

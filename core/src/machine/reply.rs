@@ -9,7 +9,10 @@ use super::apply::resolve;
 use super::eval::too_large;
 use super::gate::THREAD_BITS;
 use super::thread::{Control, Exit, Frame, Progress, Request, Thread, ThreadId};
-use super::{Call, CallKind, Error, EventKind, Failure, Machine, Plan, Position, Reply, Rule, Stepped, Ticket, excerpt};
+use super::{
+    Call, CallKind, Error, EventKind, Failure, Machine, Plan, Position, Reply, Rule, Stepped,
+    Ticket, excerpt,
+};
 use crate::model::{ModelReply, Role, Usage};
 use crate::policy::Monitor;
 use crate::program::{ActionId, ActionKind, Term};
@@ -28,7 +31,10 @@ impl Reply {
             Reply::Text(text) => is_short(text),
             Reply::Value(value) => value.fits(),
             Reply::Model(reply) => {
-                let calls = reply.tool_calls.iter().flat_map(|call| call.echo.iter().chain([&call.arguments]));
+                let calls = reply
+                    .tool_calls
+                    .iter()
+                    .flat_map(|call| call.echo.iter().chain([&call.arguments]));
                 is_short(&reply.text) && calls.chain(&reply.echo).all(Value::fits)
             }
             _ => true,
@@ -36,7 +42,12 @@ impl Reply {
     }
 
     pub(crate) fn too_large() -> Reply {
-        Failure { kind: "invalid_result".into(), partial: true, ..Failure::new(too_large().message) }.into()
+        Failure {
+            kind: "invalid_result".into(),
+            partial: true,
+            ..Failure::new(too_large().message)
+        }
+        .into()
     }
 }
 
@@ -49,21 +60,26 @@ impl Machine {
     }
 
     fn committed(&self, ticket: Ticket) -> Option<(&Thread, &Request)> {
-        let (_, thread) = self.holder(ticket).filter(|(_, thread)| matches!(thread.control, Control::Waiting))?;
+        let (_, thread) =
+            self.holder(ticket).filter(|(_, thread)| matches!(thread.control, Control::Waiting))?;
         Some((thread, thread.request.as_ref()?))
     }
 
     /// The tickets of the committed calls, oldest first.
     pub(crate) fn tickets(&self) -> Vec<Ticket> {
         let requests = self.threads.iter().filter_map(|(_, thread)| thread.request.as_ref());
-        let mut tickets: Vec<_> = requests.map(|request| request.ticket).filter(|ticket| self.committed(*ticket).is_some()).collect();
+        let mut tickets: Vec<_> = requests
+            .map(|request| request.ticket)
+            .filter(|ticket| self.committed(*ticket).is_some())
+            .collect();
         tickets.sort_unstable_by_key(|ticket| ticket.0);
         tickets
     }
 
     /// The id, action and argument of each request that is held back.
     pub(crate) fn held(&self) -> impl Iterator<Item = (&Position, &Text, &Value)> {
-        let held = self.threads.iter().filter(|(_, thread)| matches!(thread.control, Control::Held));
+        let held =
+            self.threads.iter().filter(|(_, thread)| matches!(thread.control, Control::Held));
         held.filter_map(|(_, thread)| thread.request.as_ref())
             .map(|request| (&request.id, &self.program()[request.action].name, &request.argument))
     }
@@ -74,7 +90,9 @@ impl Machine {
         let kind = match &action.kind {
             ActionKind::Model(_) => CallKind::Model(&thread.conversation.as_ref()?.request),
             ActionKind::Tool(tool) => CallKind::Tool(tool.class),
-            _ => CallKind::Approval(self.awaiting_approval(thread).map(|action| &self.program()[action].name)),
+            _ => CallKind::Approval(
+                self.awaiting_approval(thread).map(|action| &self.program()[action].name),
+            ),
         };
         Some(Call {
             id: &request.id,
@@ -122,7 +140,9 @@ impl Machine {
     pub(crate) fn hash(&self, call: &Call<'_>) -> u64 {
         let mix = |hash, text: &Text| xxh64(text.as_bytes(), hash);
         let named = mix(0, call.name);
-        let CallKind::Model(request) = call.kind else { return xxh64(call.argument.to_json().as_bytes(), named) };
+        let CallKind::Model(request) = call.kind else {
+            return xxh64(call.argument.to_json().as_bytes(), named);
+        };
         let results = request.turns.iter().filter(|turn| turn.role == Role::Tool && !turn.is_error);
         let messages = request.history.iter().chain(results).map(|message| &message.content);
         let tools = request.profile.tools.iter().map(|tool| &tool.name);
@@ -137,30 +157,46 @@ impl Machine {
             return Ok(Value::Unit);
         }
         action.output.conform(value).map_err(|mismatch| {
-            Error::new("invalid_result", format!("the result of `{}` does not have its type: {mismatch}", action.name))
+            Error::new(
+                "invalid_result",
+                format!("the result of `{}` does not have its type: {mismatch}", action.name),
+            )
         })
     }
 
     /// Takes in the reply to a thread's call.
-    pub(super) fn settle(&mut self, plan: &Plan, id: ThreadId, (reply, at): (Reply, u64)) -> Stepped {
-        let mut request = self.threads[id].request.take().ok_or_else(|| Error::stuck("a request"))?;
+    pub(super) fn settle(
+        &mut self,
+        plan: &Plan,
+        id: ThreadId,
+        (reply, at): (Reply, u64),
+    ) -> Stepped {
+        let mut request =
+            self.threads[id].request.take().ok_or_else(|| Error::stuck("a request"))?;
         let (term, action) = (request.term, &plan.program[request.action]);
         self.cost.millis = self.cost.millis.max(at);
         let is_irreversible = plan.tool_class(request.action) == Some(ToolClass::Irreversible);
         self.halted |= matches!(reply, Reply::Interrupted);
         let settled = match (&action.kind, reply) {
-            (ActionKind::Model(_), Reply::Text(text)) => self.hear(plan, id, request, ModelReply { text, ..ModelReply::default() }),
+            (ActionKind::Model(_), Reply::Text(text)) => {
+                self.hear(plan, id, request, ModelReply { text, ..ModelReply::default() })
+            }
             (ActionKind::Model(_), Reply::Model(reply)) => self.hear(plan, id, request, *reply),
             (ActionKind::Approve, Reply::Approved(granted)) => {
                 let decision = self.decision(&request, granted);
                 self.conclude(plan, id, &request, decision, None)
             }
-            (_, Reply::Failed(failure)) if !is_irreversible && let Some(delay) = self.retry_delay(plan, &request, &failure) => {
+            (_, Reply::Failed(failure))
+                if !is_irreversible
+                    && let Some(delay) = self.retry_delay(plan, &request, &failure) =>
+            {
                 (request.retries, request.delay_ms) = (request.retries + 1, delay);
                 self.outbox.push_back(request.ticket);
                 self.keep_waiting(id, request, Progress::Committed)
             }
-            (ActionKind::Model(_) | ActionKind::Tool(_), Reply::Interrupted) if !is_irreversible => {
+            (ActionKind::Model(_) | ActionKind::Tool(_), Reply::Interrupted)
+                if !is_irreversible =>
+            {
                 self.give_up(plan, id, &request, true);
                 (request.queued, request.retries, request.delay_ms) = (false, 0, 0);
                 self.hold(id, request);
@@ -189,7 +225,13 @@ impl Machine {
 
     /// What a reply that is no model's answer comes to. The first part is `None` if the call surely
     /// had no effect; otherwise it holds the usage, where that is known.
-    fn failure_or_result(&mut self, plan: &Plan, id: ThreadId, request: &Request, reply: Reply) -> (Option<Option<Usage>>, Result<Value, Error>) {
+    fn failure_or_result(
+        &mut self,
+        plan: &Plan,
+        id: ThreadId,
+        request: &Request,
+        reply: Reply,
+    ) -> (Option<Option<Usage>>, Result<Value, Error>) {
         let action = &plan.program[request.action];
         let name = &action.name;
         let (spent, error) = match reply {
@@ -203,20 +245,40 @@ impl Machine {
                     ("", _) => "approval_failed",
                     (kind, _) => kind,
                 };
-                let had_effect = failure.partial || failure.usage.is_some() || kind == "invalid_result";
-                (had_effect.then_some(failure.usage), Error::new(kind, format!("`{name}` failed: {}", failure.message)))
+                let had_effect =
+                    failure.partial || failure.usage.is_some() || kind == "invalid_result";
+                (
+                    had_effect.then_some(failure.usage),
+                    Error::new(kind, format!("`{name}` failed: {}", failure.message)),
+                )
             }
             Reply::TimedOut => {
                 // A timer may fire a little early by the host's clock.
                 self.cost.millis = self.cost.millis.max(request.deadline.unwrap_or(0));
-                let mut limits = self.scopes_of(id).filter(|(scope, _)| *scope != 0).map(|(_, scope)| scope.account.deadline);
-                let error = match request.deadline.is_some() && limits.any(|deadline| deadline == request.deadline) {
-                    true => Error::new("limit", format!("a flow's limit of seconds ran out while it waited for `{name}`")),
-                    false => Error::new("timeout", format!("`{name}` did not answer within its timeout")),
+                let mut limits = self
+                    .scopes_of(id)
+                    .filter(|(scope, _)| *scope != 0)
+                    .map(|(_, scope)| scope.account.deadline);
+                let error = match request.deadline.is_some()
+                    && limits.any(|deadline| deadline == request.deadline)
+                {
+                    true => Error::new(
+                        "limit",
+                        format!("a flow's limit of seconds ran out while it waited for `{name}`"),
+                    ),
+                    false => {
+                        Error::new("timeout", format!("`{name}` did not answer within its timeout"))
+                    }
                 };
                 (Some(None), error)
             }
-            _ => (Some(None), Error::new("invalid_result", format!("the host's reply to `{name}` is of the wrong kind"))),
+            _ => (
+                Some(None),
+                Error::new(
+                    "invalid_result",
+                    format!("the host's reply to `{name}` is of the wrong kind"),
+                ),
+            ),
         };
         (spent, Err(error))
     }
@@ -231,20 +293,30 @@ impl Machine {
         let back_off = 500 << request.retries.min(4);
         let jitter = xxh64(&self.time().to_le_bytes(), request.ticket.0) % (back_off / 4);
         let delay = failure.retry_after_ms.unwrap_or(back_off - jitter);
-        let is_in_time = request.deadline.is_none_or(|deadline| self.cost.millis.saturating_add(delay) < deadline);
+        let is_in_time = request
+            .deadline
+            .is_none_or(|deadline| self.cost.millis.saturating_add(delay) < deadline);
         (delay <= MAX_RETRY_AFTER_MS && is_in_time).then_some(delay)
     }
 
-    fn keep_waiting(&mut self, id: ThreadId, request: Request, progress: Progress) -> Result<(), Error> {
+    fn keep_waiting(
+        &mut self,
+        id: ThreadId,
+        request: Request,
+        progress: Progress,
+    ) -> Result<(), Error> {
         let thread = &mut self.threads[id];
-        (thread.control, thread.request) = (Control::Waiting, Some(Request { progress, ..request }));
+        (thread.control, thread.request) =
+            (Control::Waiting, Some(Request { progress, ..request }));
         Ok(())
     }
 
     /// Gives up on a thread's call. It is false for an irreversible one, which must be awaited.
     pub(super) fn abandon(&mut self, id: ThreadId) -> bool {
         let plan = self.plan.clone();
-        let is_free = |request: &mut Request| plan.tool_class(request.action) != Some(ToolClass::Irreversible);
+        let is_free = |request: &mut Request| {
+            plan.tool_class(request.action) != Some(ToolClass::Irreversible)
+        };
         let Some(request) = self.threads[id].request.take_if(is_free) else { return false };
         if request.progress == Progress::Sent {
             self.abandoned += 1;
@@ -261,10 +333,18 @@ impl Machine {
 
     /// Ends a call's reservation, and charges a model call: nothing but the call itself if `spent`
     /// is `None`, and an estimate of its input if its usage is unknown.
-    fn release(&mut self, plan: &Plan, id: ThreadId, request: &Request, spent: Option<Option<Usage>>) -> Option<Usage> {
+    fn release(
+        &mut self,
+        plan: &Plan,
+        id: ThreadId,
+        request: &Request,
+        spent: Option<Option<Usage>>,
+    ) -> Option<Usage> {
         match plan.program[request.action].kind {
             ActionKind::Model(_) => {
-                let usage = spent.map(|usage| self.usage_or_estimate(plan, id, request, usage, 0)).unwrap_or_default();
+                let usage = spent
+                    .map(|usage| self.usage_or_estimate(plan, id, request, usage, 0))
+                    .unwrap_or_default();
                 self.charge(plan, id, request, usage);
                 return Some(usage);
             }
@@ -275,17 +355,29 @@ impl Machine {
     }
 
     /// The usage that was reported or, if it is missing or all zero, four bytes to a token.
-    pub(super) fn usage_or_estimate(&mut self, plan: &Plan, id: ThreadId, request: &Request, reported: Option<Usage>, output_bytes: u64) -> Usage {
-        reported.filter(|usage| usage.input_tokens > 0 || usage.output_tokens > 0).unwrap_or_else(|| {
-            self.cost.estimated += 1;
-            let most_output = plan.agent(request.action).map_or(0, |agent| agent.profile.max_tokens.into());
-            let input_bytes = self.threads[id].conversation.as_ref().map_or(0, |talk| talk.request.bytes());
-            Usage {
-                input_tokens: input_bytes.div_ceil(4).min(request.reserved[1] - most_output) as u32,
-                output_tokens: output_bytes.div_ceil(4).min(most_output) as u32,
-                ..Usage::default()
-            }
-        })
+    pub(super) fn usage_or_estimate(
+        &mut self,
+        plan: &Plan,
+        id: ThreadId,
+        request: &Request,
+        reported: Option<Usage>,
+        output_bytes: u64,
+    ) -> Usage {
+        reported.filter(|usage| usage.input_tokens > 0 || usage.output_tokens > 0).unwrap_or_else(
+            || {
+                self.cost.estimated += 1;
+                let most_output =
+                    plan.agent(request.action).map_or(0, |agent| agent.profile.max_tokens.into());
+                let input_bytes =
+                    self.threads[id].conversation.as_ref().map_or(0, |talk| talk.request.bytes());
+                Usage {
+                    input_tokens: input_bytes.div_ceil(4).min(request.reserved[1] - most_output)
+                        as u32,
+                    output_tokens: output_bytes.div_ceil(4).min(most_output) as u32,
+                    ..Usage::default()
+                }
+            },
+        )
     }
 
     pub(super) fn charge(&mut self, plan: &Plan, id: ThreadId, request: &Request, usage: Usage) {
@@ -304,7 +396,14 @@ impl Machine {
     }
 
     /// Ends a commit with its result or its failure.
-    pub(super) fn conclude(&mut self, plan: &Plan, id: ThreadId, request: &Request, result: Result<Value, Error>, usage: Option<Usage>) -> Result<(), Error> {
+    pub(super) fn conclude(
+        &mut self,
+        plan: &Plan,
+        id: ThreadId,
+        request: &Request,
+        result: Result<Value, Error>,
+        usage: Option<Usage>,
+    ) -> Result<(), Error> {
         let kind = if result.is_ok() { EventKind::Result } else { EventKind::Failed };
         self.emit(request, kind, |event| {
             event.value = Some(result.as_ref().map_or_else(Error::to_value, Value::clone));
@@ -316,7 +415,13 @@ impl Machine {
     }
 
     /// Gives a handled request the value that its arm resumed with.
-    pub(super) fn resume(&mut self, plan: &Plan, id: ThreadId, request: Request, value: Value) -> Result<(), Error> {
+    pub(super) fn resume(
+        &mut self,
+        plan: &Plan,
+        id: ThreadId,
+        request: Request,
+        value: Value,
+    ) -> Result<(), Error> {
         let result = match plan.program[request.action].kind {
             ActionKind::Approve => self.decision(&request, value == Value::Bool(true))?,
             ActionKind::Trust => request.argument.field("value").cloned().unwrap_or_default(),
@@ -331,7 +436,10 @@ impl Machine {
     fn decision(&self, request: &Request, granted: bool) -> Result<Value, Error> {
         match granted {
             true => Ok(request.argument.clone()),
-            false => Err(Error::new("rejected", format!("the approval of {} was refused", excerpt(&request.argument)))),
+            false => Err(Error::new(
+                "rejected",
+                format!("the approval of {} was refused", excerpt(&request.argument)),
+            )),
         }
     }
 }

@@ -49,11 +49,16 @@ impl Machine {
             }
             (Frame::Test(_, result), _) if is_true => (Rule::GuardOk, Control::Return(*result)),
             (Frame::Test(attempt, result), _) => {
-                return self.retry(plan, id, attempt, || format!("the last result was {}", excerpt(&result)));
+                return self.retry(plan, id, attempt, || {
+                    format!("the last result was {}", excerpt(&result))
+                });
             }
             (Frame::Recall { env, input, .. }, Term::Memory(body, _)) => {
                 let outer = thread.context.history.clone();
-                thread.context.history.extend(value.as_list().into_iter().flat_map(|list| list.iter()).map(message));
+                thread
+                    .context
+                    .history
+                    .extend(value.as_list().into_iter().flat_map(|list| list.iter()).map(message));
                 thread.frames.push(Frame::Memory { term: at, input: input.clone(), outer });
                 thread.env = env;
                 (Rule::Mem, Control::Apply(*body, input))
@@ -72,7 +77,8 @@ impl Machine {
                 return self.gather(plan, id, at, done + 1);
             }
             (Frame::Bind { env, .. }, Term::Let { pattern, body, .. }) => {
-                thread.env = bind(pattern, &value, env).ok_or_else(|| Error::stuck("a value that fits the `let`"))?;
+                thread.env = bind(pattern, &value, env)
+                    .ok_or_else(|| Error::stuck("a value that fits the `let`"))?;
                 (Rule::Let, Control::Eval(*body))
             }
             (Frame::Bind { env, .. }, Term::Branch { then, otherwise, .. }) => {
@@ -80,7 +86,9 @@ impl Machine {
                 (Rule::Case, Control::Eval(if is_true { *then } else { *otherwise }))
             }
             (Frame::Bind { env, .. }, Term::Match(_, arms)) => {
-                let arm = arms.iter().find_map(|(pattern, body)| Some((bind(pattern, &value, env.clone())?, *body)));
+                let arm = arms
+                    .iter()
+                    .find_map(|(pattern, body)| Some((bind(pattern, &value, env.clone())?, *body)));
                 let body;
                 (thread.env, body) = arm.ok_or_else(|| Error::stuck("a value that fits an arm"))?;
                 (Rule::Case, Control::Eval(body))
@@ -90,7 +98,9 @@ impl Machine {
                 (Rule::Let, Control::Return(value))
             }
             (Frame::Main(_, input), _) => {
-                let Value::Closure(main) = value else { return Err(Error::stuck("a function as `main`")) };
+                let Value::Closure(main) = value else {
+                    return Err(Error::stuck("a function as `main`"));
+                };
                 thread.env = main.env.clone();
                 (Rule::App, Control::Apply(main.term, input))
             }
@@ -98,7 +108,10 @@ impl Machine {
                 match (each.builtin, &mut each.result) {
                     (Builtin::Map, Value::List(list)) => list.push(value),
                     (Builtin::Filter, Value::List(list)) if is_true => {
-                        each.items.get(each.index).into_iter().for_each(|item| list.push(item.clone()));
+                        each.items
+                            .get(each.index)
+                            .into_iter()
+                            .for_each(|item| list.push(item.clone()));
                     }
                     (Builtin::Fold, result) => *result = value,
                     _ => {}
@@ -111,7 +124,9 @@ impl Machine {
                 let (text, system) = (value.to_text(), system.map(|system| *system));
                 return match system {
                     None => self.open_conversation(plan, id, at, input, Some((Some(text), None))),
-                    Some(system) => self.open_conversation(plan, id, at, input, Some((system, Some(text)))),
+                    Some(system) => {
+                        self.open_conversation(plan, id, at, input, Some((system, Some(text))))
+                    }
                 };
             }
             (Frame::Handle { handler, .. }, _) => {
@@ -142,29 +157,42 @@ impl Machine {
         why: impl FnOnce() -> alloc::string::String,
     ) -> Stepped {
         let (thread, at) = (&mut self.threads[id], attempt.term);
-        let Term::Guard { body, retries, .. } = plan.program[at] else { return Err(Error::stuck("a guard")) };
+        let Term::Guard { body, retries, .. } = plan.program[at] else {
+            return Err(Error::stuck("a guard"));
+        };
         if attempt.retries > 0 && thread.irreversible == attempt.irreversible {
             attempt.retries -= 1;
-            (thread.control, thread.env) = (Control::Apply(body, attempt.input.clone()), attempt.env.clone());
+            (thread.control, thread.env) =
+                (Control::Apply(body, attempt.input.clone()), attempt.env.clone());
             thread.frames.push(Frame::Guard(attempt));
             return Ok(Rule::GuardRetry.at(at));
         }
         let message = match (attempt.retries, retries) {
             (0, 0) => format!("the guard's only attempt failed: {}", why()),
-            (0, _) => format!("all {} attempts of the guard failed: {}", u64::from(retries) + 1, why()),
-            _ => format!("the guard failed, and a retry would repeat an irreversible call: {}", why()),
+            (0, _) => {
+                format!("all {} attempts of the guard failed: {}", u64::from(retries) + 1, why())
+            }
+            _ => format!(
+                "the guard failed, and a retry would repeat an irreversible call: {}",
+                why()
+            ),
         };
         self.raise(id, at, Error::new("guard_failed", message));
         Ok(Rule::GuardFail.at(at))
     }
 }
 
-fn route(routes: &[(Text, TermId)], default: Option<TermId>, reply: &Value) -> Result<TermId, Error> {
+fn route(
+    routes: &[(Text, TermId)],
+    default: Option<TermId>,
+    reply: &Value,
+) -> Result<TermId, Error> {
     let labels = routes.iter().map(|(label, _)| label);
     let chosen = find_label(&reply.to_text(), labels.clone()).map(|index| routes[index].1);
     chosen.or(default).ok_or_else(|| {
         let labels: Vec<_> = labels.map(|label| format!("`{label}`")).collect();
-        let message = format!("the reply {} names none of the routes {}", excerpt(reply), labels.join(", "));
+        let message =
+            format!("the reply {} names none of the routes {}", excerpt(reply), labels.join(", "));
         Error::new("no_route", message)
     })
 }

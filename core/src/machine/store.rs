@@ -45,12 +45,17 @@ fn fields(region: &Region) -> [&'static str; 2] {
 impl Store {
     pub fn open(program: &Program, stored: &Value, now: u64) -> Result<Store, Error> {
         let refuse = |problem: alloc::string::String| Error::new("invalid_store", problem);
-        let mut store = Store { regions: alloc::vec![Entries::default(); program.regions.len()], foreign: Vec::new() };
+        let mut store = Store {
+            regions: alloc::vec![Entries::default(); program.regions.len()],
+            foreign: Vec::new(),
+        };
         let given = match stored {
             Value::Unit => return Ok(store),
             Value::Record(given) if stored.fits() => given,
             Value::Record(_) => return Err(too_large()),
-            _ => return Err(refuse("a store is a record with a list for each memory region".into())),
+            _ => {
+                return Err(refuse("a store is a record with a list for each memory region".into()));
+            }
         };
         for (name, entries) in given.iter() {
             let Some(index) = program.regions.iter().position(|region| region.name == *name) else {
@@ -59,9 +64,13 @@ impl Store {
             };
             let region = &program.regions[index];
             let [first, second] = fields(region);
-            let misshapen = || refuse(format!("the store's `{name}` must be a list of {{ {first}, {second} }}"));
+            let misshapen = || {
+                refuse(format!("the store's `{name}` must be a list of {{ {first}, {second} }}"))
+            };
             for entry in entries.as_list().ok_or_else(misshapen)?.iter() {
-                let (Some(Value::Str(key)), Some(value)) = (entry.field(first), entry.field(second)) else {
+                let (Some(Value::Str(key)), Some(value)) =
+                    (entry.field(first), entry.field(second))
+                else {
                     return Err(misshapen());
                 };
                 let value = match (&region.keyed, key.as_str(), value) {
@@ -71,7 +80,8 @@ impl Store {
                     (None, "user" | "assistant", Value::Str(_)) => value.clone(),
                     _ => return Err(refuse(format!("each message in the store's `{name}` must be text from `user` or `assistant`"))),
                 };
-                let time = entry.field("time").and_then(Value::as_f64).map_or(now, |time| time as u64);
+                let time =
+                    entry.field("time").and_then(Value::as_f64).map_or(now, |time| time as u64);
                 store.regions[index].add(region, Entry { name: key.clone(), value, time });
             }
             store.regions[index].trim(region, now);
@@ -80,24 +90,48 @@ impl Store {
     }
 
     /// Performs a read or a write.
-    pub fn access(&mut self, program: &Program, id: MemoryId, writes: bool, argument: &Value, time: u64) -> Result<Value, Error> {
+    pub fn access(
+        &mut self,
+        program: &Program,
+        id: MemoryId,
+        writes: bool,
+        argument: &Value,
+        time: u64,
+    ) -> Result<Value, Error> {
         let (region, entries) = (&program[id], &mut self.regions[id.0 as usize]);
         let field = |name| argument.field(name).cloned().unwrap_or_default();
         entries.trim(region, time);
         let written = match (writes, &region.keyed) {
-            (false, None) => return within_limits(entries.live(region, time).map(|entry| entry.to_value(region, false)).collect()),
+            (false, None) => {
+                return within_limits(
+                    entries.live(region, time).map(|entry| entry.to_value(region, false)).collect(),
+                );
+            }
             (false, Some(_)) => {
-                let entry = entries.ages.get(&field("key").to_text()).and_then(|age| entries.by_age.get(age));
-                return Ok(entry.filter(|entry| entry.is_live(region, time)).map_or_else(|| field("default"), |entry| entry.value.clone()));
+                let entry = entries
+                    .ages
+                    .get(&field("key").to_text())
+                    .and_then(|age| entries.by_age.get(age));
+                return Ok(entry
+                    .filter(|entry| entry.is_live(region, time))
+                    .map_or_else(|| field("default"), |entry| entry.value.clone()));
             }
             (true, Some(_)) => Vec::from([(field("key").to_text(), field("value"))]),
-            (true, None) => [("user", "input"), ("assistant", "output")].map(|(role, said)| (role.into(), field(said).to_text().into())).into(),
+            (true, None) => [("user", "input"), ("assistant", "output")]
+                .map(|(role, said)| (role.into(), field(said).to_text().into()))
+                .into(),
         };
-        let written: Vec<_> = written.into_iter().map(|(name, value)| Entry { name, value, time }).collect();
+        let written: Vec<_> =
+            written.into_iter().map(|(name, value)| Entry { name, value, time }).collect();
         // A store that a run gives out must be one that the next can take in.
-        let fits = |entry: &Entry| Value::record([("", [entry.to_value(region, true)].into_iter().collect())]).fits();
+        let fits = |entry: &Entry| {
+            Value::record([("", [entry.to_value(region, true)].into_iter().collect())]).fits()
+        };
         let added: u64 = written.iter().map(Entry::bytes).sum();
-        if !written.iter().all(fits) || self.regions.iter().map(|entries| entries.bytes).sum::<u64>() + added > MAX_BYTES.into() {
+        if !written.iter().all(fits)
+            || self.regions.iter().map(|entries| entries.bytes).sum::<u64>() + added
+                > MAX_BYTES.into()
+        {
             return Err(too_large());
         }
         let entries = &mut self.regions[id.0 as usize];
@@ -108,7 +142,14 @@ impl Store {
 
     pub fn to_value(&self, program: &Program) -> Value {
         let own = program.regions.iter().zip(&self.regions).map(|(region, entries)| {
-            (region.name.clone(), entries.by_age.values().map(|entry| entry.to_value(region, region.ttl.is_some())).collect())
+            (
+                region.name.clone(),
+                entries
+                    .by_age
+                    .values()
+                    .map(|entry| entry.to_value(region, region.ttl.is_some()))
+                    .collect(),
+            )
         });
         Value::Record(own.chain(self.foreign.iter().cloned()).collect())
     }

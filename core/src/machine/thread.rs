@@ -116,34 +116,82 @@ pub(super) struct Installed {
 /// A frame of K.
 #[derive(Clone, Debug)]
 pub(super) enum Frame {
-    Comp { term: TermId, env: Env, next: u32 },
+    Comp {
+        term: TermId,
+        env: Env,
+        next: u32,
+    },
     /// `IfK` and `RouteK`.
-    Choose { term: TermId, env: Env, input: Value },
-    Until { term: TermId, env: Env, value: Value, index: u64 },
-    Loop { term: TermId, env: Env, index: u64 },
+    Choose {
+        term: TermId,
+        env: Env,
+        input: Value,
+    },
+    Until {
+        term: TermId,
+        env: Env,
+        value: Value,
+        index: u64,
+    },
+    Loop {
+        term: TermId,
+        env: Env,
+        index: u64,
+    },
     Guard(Attempt),
     Test(Attempt, Box<Value>),
     /// `MemK`, while the history is read.
-    Recall { term: TermId, env: Env, input: Value },
+    Recall {
+        term: TermId,
+        env: Env,
+        input: Value,
+    },
     /// `MemK`, while the body runs.
-    Memory { term: TermId, input: Value, outer: EcoVec<Message> },
+    Memory {
+        term: TermId,
+        input: Value,
+        outer: EcoVec<Message>,
+    },
     /// `MemK`, while the history is written.
-    Remember { term: TermId, result: Value },
-    Args { term: TermId, env: Env, done: u32 },
+    Remember {
+        term: TermId,
+        result: Value,
+    },
+    Args {
+        term: TermId,
+        env: Env,
+        done: u32,
+    },
     /// `LetK` and `CaseK`.
-    Bind { term: TermId, env: Env },
+    Bind {
+        term: TermId,
+        env: Env,
+    },
     /// The first use of a top-level definition that needs evaluating.
     Define(TermId),
     /// `main` is being evaluated, to be applied to the input.
     Main(TermId, Value),
     Each(Box<Each>),
     /// An agent's system prompt is being filled in or, once that is known, its user message.
-    Prompt { term: TermId, input: Value, system: Option<Box<Option<Text>>> },
-    Handle { term: TermId, handler: usize },
+    Prompt {
+        term: TermId,
+        input: Value,
+        system: Option<Box<Option<Text>>>,
+    },
+    Handle {
+        term: TermId,
+        handler: usize,
+    },
     Arm(Box<Arm>),
-    Scope { term: TermId, scope: usize },
+    Scope {
+        term: TermId,
+        scope: usize,
+    },
     /// A call that a model chose waits for a person.
-    Approval { term: TermId, action: ActionId },
+    Approval {
+        term: TermId,
+        action: ActionId,
+    },
     /// The result of a call that a model chose goes back to the model.
     ToolCall(TermId),
 }

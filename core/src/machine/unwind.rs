@@ -9,7 +9,11 @@ use crate::program::{self, ActionId, Term};
 use crate::value::{TermId, Value};
 
 /// The arm of a handler for an action, or for `fail`.
-pub(super) fn arm_for<'a>(plan: &'a Plan, handler: &Installed, action: Option<ActionId>) -> Option<&'a program::Arm> {
+pub(super) fn arm_for<'a>(
+    plan: &'a Plan,
+    handler: &Installed,
+    action: Option<ActionId>,
+) -> Option<&'a program::Arm> {
     let Term::Handle { arms, .. } = &plan.program[handler.term] else { return None };
     // A classifier has a copy for each `Route`, so actions are told apart by name.
     let name = |action: Option<ActionId>| action.map(|action| &plan.program[action].name);
@@ -19,8 +23,12 @@ pub(super) fn arm_for<'a>(plan: &'a Plan, handler: &Installed, action: Option<Ac
 impl Machine {
     /// The handlers around a thread, innermost first.
     pub(super) fn handlers_of(&self, id: ThreadId) -> impl Iterator<Item = (usize, &Installed)> {
-        let at = |handler: Option<u32>| handler.map(|handler| (handler as usize, &self.handlers[handler as usize]));
-        core::iter::successors(at(self.threads[id].context.handler), move |(_, inner)| at(inner.outer.handler))
+        let at = |handler: Option<u32>| {
+            handler.map(|handler| (handler as usize, &self.handlers[handler as usize]))
+        };
+        core::iter::successors(at(self.threads[id].context.handler), move |(_, inner)| {
+            at(inner.outer.handler)
+        })
     }
 
     /// Runs an arm above the thread's frames, in the context around its handler.
@@ -33,18 +41,32 @@ impl Machine {
         answers: Option<(usize, Request)>,
     ) -> Result<(), Error> {
         let thread = &mut self.threads[id];
-        thread.env = bind(&arm.pattern, argument, handler.env).ok_or_else(|| Error::stuck("an argument that fits the arm"))?;
+        thread.env = bind(&arm.pattern, argument, handler.env)
+            .ok_or_else(|| Error::stuck("an argument that fits the arm"))?;
         let term = answers.as_ref().map_or(handler.term, |(_, request)| request.term);
         let context = core::mem::replace(&mut thread.context, handler.outer);
-        thread.frames.push(Frame::Arm(Box::new(Arm { term, answers, context, conversation: thread.conversation.take() })));
+        thread.frames.push(Frame::Arm(Box::new(Arm {
+            term,
+            answers,
+            context,
+            conversation: thread.conversation.take(),
+        })));
         thread.control = Control::Eval(arm.body);
         Ok(())
     }
 
     /// `resume` or `finish`, which stand in tail position, so that the arm's frame is the innermost.
-    pub(super) fn end_arm(&mut self, plan: &Plan, id: ThreadId, at: TermId, value: Value) -> Stepped {
+    pub(super) fn end_arm(
+        &mut self,
+        plan: &Plan,
+        id: ThreadId,
+        at: TermId,
+        value: Value,
+    ) -> Stepped {
         let thread = &mut self.threads[id];
-        let Some(Frame::Arm(arm)) = thread.frames.pop() else { return Err(Error::stuck("an arm to end")) };
+        let Some(Frame::Arm(arm)) = thread.frames.pop() else {
+            return Err(Error::stuck("an arm to end"));
+        };
         (thread.context, thread.conversation) = (arm.context, arm.conversation);
         thread.control = match (&plan.program[at], arm.answers) {
             (Term::Resume(_), Some((_, request))) => {
@@ -62,7 +84,9 @@ impl Machine {
         while let Some(frame) = self.threads[id].frames.pop() {
             let (thread, at) = (&mut self.threads[id], frame.term());
             exit = match (frame, exit) {
-                (Frame::Guard(attempt), Exit::Error(error)) if matches!(&*error.kind, "guard_failed" | "invalid_output") => {
+                (Frame::Guard(attempt), Exit::Error(error))
+                    if matches!(&*error.kind, "guard_failed" | "invalid_output") =>
+                {
                     return self.retry(plan, id, attempt, || error.message);
                 }
                 (Frame::ToolCall(_), Exit::Error(error)) if error.kind != "limit" => {
@@ -94,8 +118,11 @@ impl Machine {
                 }
                 (Frame::Scope { scope, .. }, mut exit) => {
                     let unmet = self.leave_scope(plan, id, scope);
-                    if let (Err(unmet), Exit::Error(error) | Exit::Escape(_, error)) = (unmet, &mut exit) {
-                        error.message = alloc::format!("{}; also, {}", error.message, unmet.message);
+                    if let (Err(unmet), Exit::Error(error) | Exit::Escape(_, error)) =
+                        (unmet, &mut exit)
+                    {
+                        error.message =
+                            alloc::format!("{}; also, {}", error.message, unmet.message);
                     }
                     exit
                 }

@@ -85,7 +85,9 @@ pub struct FrameView {
 pub fn excerpt(value: &Value) -> String {
     match value {
         Value::Unit => "()".into(),
-        Value::Str(text) => shorten(&Value::from(&text[..text.floor_char_boundary(4 * WIDTH + 4)]).to_json()),
+        Value::Str(text) => {
+            shorten(&Value::from(&text[..text.floor_char_boundary(4 * WIDTH + 4)]).to_json())
+        }
         other => shorten(&other.to_json()),
     }
 }
@@ -105,7 +107,9 @@ impl Transition {
             match program[action].kind {
                 ActionKind::Model(_) => format!("llm({name})"),
                 ActionKind::Tool(_) => format!("tool({name})"),
-                ActionKind::Read(region) | ActionKind::Write(region) => format!("mem({})", program[region].name),
+                ActionKind::Read(region) | ActionKind::Write(region) => {
+                    format!("mem({})", program[region].name)
+                }
                 ActionKind::Approve | ActionKind::Trust => name.to_string(),
             }
         });
@@ -163,7 +167,9 @@ impl Machine {
 
     fn control(&self, thread: &Thread) -> (String, Option<TermId>) {
         let request = |verb: &str| match &thread.request {
-            Some(request) => (format!("{verb} {}", self.program()[request.action].name), Some(request.term)),
+            Some(request) => {
+                (format!("{verb} {}", self.program()[request.action].name), Some(request.term))
+            }
             None => (verb.into(), None),
         };
         match &thread.control {
@@ -173,7 +179,9 @@ impl Machine {
             }
             Control::Return(value) => (self.value(value), None),
             Control::Unwind(exit) => match &**exit {
-                Exit::Error(error) | Exit::Escape(_, error) => (format!("raise {}", error.kind), None),
+                Exit::Error(error) | Exit::Escape(_, error) => {
+                    (format!("raise {}", error.kind), None)
+                }
                 Exit::Finish(_, value) => (format!("finish {}", self.value(value)), None),
                 Exit::Cancel => ("cancelled".into(), None),
             },
@@ -181,7 +189,9 @@ impl Machine {
             Control::Held => request("held back from"),
             Control::Waiting => request("waiting for"),
             Control::Replied(_) => request("reply from"),
-            Control::Joining => ("waiting for its branches".into(), thread.fork.as_ref().map(|fork| fork.term)),
+            Control::Joining => {
+                ("waiting for its branches".into(), thread.fork.as_ref().map(|fork| fork.term))
+            }
             Control::Ended => match &self.result {
                 Some(Ok(value)) => (self.value(value), None),
                 Some(Err(error)) => (format!("failed: {}", error.kind), None),
@@ -195,18 +205,28 @@ impl Machine {
         let term = frame.term();
         let whole = || self.term(term);
         let round = |index: u64| match program[term] {
-            Term::Loop { bound: Some(bound), .. } => Some(format!("round {} of {bound}", index + 1)),
+            Term::Loop { bound: Some(bound), .. } => {
+                Some(format!("round {} of {bound}", index + 1))
+            }
             _ => Some(format!("round {}", index + 1)),
         };
-        let retries = |left: u32| Some(format!("{left} {} left", if left == 1 { "retry" } else { "retries" }));
+        let retries = |left: u32| {
+            Some(format!("{left} {} left", if left == 1 { "retry" } else { "retries" }))
+        };
         let (name, context, note) = match (frame, &program[term]) {
             (Frame::Comp { next, .. }, Term::Compose(stages)) => {
-                let rest: Vec<_> = stages[*next as usize..].iter().take(8).map(|stage| self.operand(*stage)).collect();
+                let rest: Vec<_> = stages[*next as usize..]
+                    .iter()
+                    .take(8)
+                    .map(|stage| self.operand(*stage))
+                    .collect();
                 ("CompK", shorten(&format!("□ >> {}", rest.join(" >> "))), None)
             }
-            (Frame::Choose { .. }, Term::If { then, otherwise, .. }) => {
-                ("IfK", format!("If(□, {}, {})", self.operand(*then), self.operand(*otherwise)), None)
-            }
+            (Frame::Choose { .. }, Term::If { then, otherwise, .. }) => (
+                "IfK",
+                format!("If(□, {}, {})", self.operand(*then), self.operand(*otherwise)),
+                None,
+            ),
             (Frame::Choose { .. }, Term::Route { routes, .. }) => {
                 let labels: Vec<_> = routes.iter().map(|(label, _)| label.as_str()).collect();
                 ("RouteK", format!("Route(□, {{ {} }})", shorten(&labels.join(", "))), None)
@@ -223,25 +243,32 @@ impl Machine {
             (Frame::Test(attempt, result), _) => {
                 ("TestK", format!("{} if □", self.value(result)), retries(attempt.retries))
             }
-            (Frame::Recall { .. } | Frame::Memory { .. } | Frame::Remember { .. }, Term::Memory(_, region)) => {
-                ("MemK", format!("Memory(□, {})", program[*region].name), None)
-            }
+            (
+                Frame::Recall { .. } | Frame::Memory { .. } | Frame::Remember { .. },
+                Term::Memory(_, region),
+            ) => ("MemK", format!("Memory(□, {})", program[*region].name), None),
             (Frame::Args { done, .. }, _) => {
                 let part = super::eval::part(&program[term], *done as usize);
                 ("ArgK", self.with_hole(term, part), None)
             }
-            (Frame::Bind { .. }, Term::Let { value, .. }) => ("LetK", self.with_hole(term, Some(*value)), None),
+            (Frame::Bind { .. }, Term::Let { value, .. }) => {
+                ("LetK", self.with_hole(term, Some(*value)), None)
+            }
             (Frame::Bind { .. }, Term::Branch { test, .. } | Term::Match(test, _)) => {
                 ("CaseK", self.with_hole(term, Some(*test)), None)
             }
             (Frame::Define(_), _) => ("DefineK", format!("let {} = □", whole()), None),
             (Frame::Each(each), _) => ("EachK", whole(), Some(format!("item {}", each.index + 1))),
-            (Frame::Prompt { .. }, _) => ("PromptK", format!("{} with the prompt □", whole()), None),
+            (Frame::Prompt { .. }, _) => {
+                ("PromptK", format!("{} with the prompt □", whole()), None)
+            }
             (Frame::Handle { .. }, _) => ("HandleK", "handle □ with …".into(), None),
             (Frame::Arm(_), _) => ("ArmK", format!("{} answered by □", whole()), None),
-            (Frame::Scope { scope, .. }, Term::Scope(id, _)) => {
-                ("ScopeK", format!("flow {} = □", program[*id].name), self.scopes[*scope].account.left(self.cost.millis))
-            }
+            (Frame::Scope { scope, .. }, Term::Scope(id, _)) => (
+                "ScopeK",
+                format!("flow {} = □", program[*id].name),
+                self.scopes[*scope].account.left(self.cost.millis),
+            ),
             (Frame::Approval { .. }, _) => ("ApproveK", format!("{}(□)", whole()), None),
             (Frame::ToolCall(_), _) => ("ResultK", "tell the model □".into(), None),
             _ => ("MainK", "□ input".into(), None),
@@ -249,12 +276,22 @@ impl Machine {
         self.frame_view(name, context, note, term)
     }
 
-    fn frame_view(&self, name: &'static str, context: String, note: Option<String>, term: TermId) -> FrameView {
+    fn frame_view(
+        &self,
+        name: &'static str,
+        context: String,
+        note: Option<String>,
+        term: TermId,
+    ) -> FrameView {
         FrameView { name, context, note, term, span: self.program().span(term) }
     }
 
     fn value(&self, value: &Value) -> String {
-        if let Value::Closure(closure) = value { self.operand(closure.term) } else { excerpt(value) }
+        if let Value::Closure(closure) = value {
+            self.operand(closure.term)
+        } else {
+            excerpt(value)
+        }
     }
 
     /// A term, in brackets unless it is one word or one call.
@@ -269,8 +306,12 @@ impl Machine {
         let program = self.program();
         let name: &Text = match &program[term] {
             Term::Global(global) => &program[*global].name,
-            Term::Perform(action) | Term::Turn(_, crate::program::Turn::Call(action)) => &program[*action].name,
-            Term::Turn(action, turn) => return format!("{}.{turn:?}", program[*action].name).to_lowercase(),
+            Term::Perform(action) | Term::Turn(_, crate::program::Turn::Call(action)) => {
+                &program[*action].name
+            }
+            Term::Turn(action, turn) => {
+                return format!("{}.{turn:?}", program[*action].name).to_lowercase();
+            }
             _ => return self.with_hole(term, None),
         };
         name.to_string()
@@ -281,10 +322,14 @@ impl Machine {
         let (program, whole) = (self.program(), self.program().span(term));
         let line = |span| {
             let text = program.sources.text(span);
-            text[..text.floor_char_boundary(8 * WIDTH)].split_whitespace().collect::<Vec<_>>().join(" ")
+            text[..text.floor_char_boundary(8 * WIDTH)]
+                .split_whitespace()
+                .collect::<Vec<_>>()
+                .join(" ")
         };
         let Some(hole) = hole.map(|hole| program.span(hole)) else { return shorten(&line(whole)) };
-        let (before, after) = (Span { end: hole.start, ..whole }, Span { start: hole.end, ..whole });
+        let (before, after) =
+            (Span { end: hole.start, ..whole }, Span { start: hole.end, ..whole });
         let gap = |text: Option<char>| if text.is_some_and(char::is_whitespace) { " " } else { "" };
         let left = gap(program.sources.text(before).chars().next_back());
         let right = gap(program.sources.text(after).chars().next());

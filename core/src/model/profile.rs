@@ -21,16 +21,25 @@ impl Profile {
         let schema = (!is_text).then(|| action.output.to_schema());
         let tools: Vec<_> = agent.tools.iter().map(|tool| ToolSpec::of(&program[*tool])).collect();
         let described = tools.iter().map(|tool| {
-            tool.name.len() + tool.description.as_ref().map_or(0, Text::len) + tool.parameters.to_json().len() + 64
+            tool.name.len()
+                + tool.description.as_ref().map_or(0, Text::len)
+                + tool.parameters.to_json().len()
+                + 64
         });
-        let described = described.chain(schema.iter().map(|schema| schema.to_json().len())).sum::<usize>() as u64;
+        let described = described
+            .chain(schema.iter().map(|schema| schema.to_json().len()))
+            .sum::<usize>() as u64;
         Profile {
             agent: action.name.clone(),
             model: agent.model.clone(),
             max_tokens: agent.max_tokens,
             temperature: agent.temperature,
             schema,
-            labels: if agent.labels.is_empty() { labels_of(&action.output) } else { agent.labels.clone() },
+            labels: if agent.labels.is_empty() {
+                labels_of(&action.output)
+            } else {
+                agent.labels.clone()
+            },
             tools,
             max_steps: agent.max_steps,
             output: action.output.clone(),
@@ -46,8 +55,14 @@ impl ToolSpec {
             Type::Unit => Type::record([], true),
             _ => Type::record([Field::required("input", tool.input.clone())], true),
         };
-        let description = if let ActionKind::Tool(tool) = &tool.kind { tool.description.clone() } else { None };
-        ToolSpec { name: tool.name.clone(), description, parameters: arguments.to_schema(), arguments }
+        let description =
+            if let ActionKind::Tool(tool) = &tool.kind { tool.description.clone() } else { None };
+        ToolSpec {
+            name: tool.name.clone(),
+            description,
+            parameters: arguments.to_schema(),
+            arguments,
+        }
     }
 }
 
@@ -58,9 +73,12 @@ pub(crate) fn takes_fields(input: &Type) -> bool {
 
 /// The labels of a type that has nothing else.
 pub(crate) fn labels_of(ty: &Type) -> Vec<Text> {
-    let label = |ty: &Type| if let Type::Label(label) = ty.shape() { Some(label.clone()) } else { None };
+    let label =
+        |ty: &Type| if let Type::Label(label) = ty.shape() { Some(label.clone()) } else { None };
     match ty.shape() {
-        Type::Label(_) | Type::Union(_) => ty.shape().alternatives().iter().map(label).collect::<Option<_>>().unwrap_or_default(),
+        Type::Label(_) | Type::Union(_) => {
+            ty.shape().alternatives().iter().map(label).collect::<Option<_>>().unwrap_or_default()
+        }
         _ => Vec::new(),
     }
 }

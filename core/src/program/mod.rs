@@ -152,11 +152,18 @@ impl Program {
 }
 
 /// The index of the label that a reply names. A reply that fits several equally names none.
-pub fn find_label<'a>(reply: &str, labels: impl Iterator<Item = &'a Text> + Clone) -> Option<usize> {
+pub fn find_label<'a>(
+    reply: &str,
+    labels: impl Iterator<Item = &'a Text> + Clone,
+) -> Option<usize> {
     let tests: [fn(&str, &str) -> bool; 3] = [
         |reply, label| reply == label,
         |reply, label| {
-            reply.trim().trim_matches(['"', '\'', '`']).trim_end_matches('.').eq_ignore_ascii_case(label)
+            reply
+                .trim()
+                .trim_matches(['"', '\'', '`'])
+                .trim_end_matches('.')
+                .eq_ignore_ascii_case(label)
         },
         same_label,
     ];

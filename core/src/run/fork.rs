@@ -36,9 +36,12 @@ impl Run {
         run: Text,
         now: u64,
     ) -> Result<(Run, Vec<Repeat>), Error> {
-        let unknown = || Error::new("invalid_answer", format!("the journal has no reply to request `{at}`"));
-        let answers = |entry: &Entry, to: &Position| matches!(entry, Entry::Reply { id, .. } if id == to);
-        let cut = journal.entries.iter().rposition(|entry| answers(entry, at)).ok_or_else(unknown)?;
+        let unknown =
+            || Error::new("invalid_answer", format!("the journal has no reply to request `{at}`"));
+        let answers =
+            |entry: &Entry, to: &Position| matches!(entry, Entry::Reply { id, .. } if id == to);
+        let cut =
+            journal.entries.iter().rposition(|entry| answers(entry, at)).ok_or_else(unknown)?;
         let Survey { unspent, mut repeats } = Survey::of(program.clone(), journal.clone(), cut)?;
 
         journal.header.run = run;
@@ -102,14 +105,17 @@ impl Survey {
                     (Entry::Intent { .. }, CallKind::Tool(ToolClass::Irreversible)) => {
                         survey.repeats.push(Repeat { id, action: call.name.clone(), value });
                     }
-                    (Entry::Reply { .. }, CallKind::Tool(_)) if index <= cut => survey.spend(&id, &value),
+                    (Entry::Reply { .. }, CallKind::Tool(_)) if index <= cut => {
+                        survey.spend(&id, &value)
+                    }
                     (Entry::Reply { reply: Reply::Approved(true), .. }, _) if index < cut => {
                         survey.unspent.push((id, value));
                     }
                     _ => {}
                 }
             }
-            run.apply(entry).map_err(|problem| Error::new("diverged", format!("the journal {problem}")))?;
+            run.apply(entry)
+                .map_err(|problem| Error::new("diverged", format!("the journal {problem}")))?;
         }
         Ok(survey)
     }

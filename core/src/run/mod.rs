@@ -30,26 +30,48 @@ pub use replay::{Answer, Resumption};
 pub use secrets::Secrets;
 pub use timeline::Timeline;
 
+use crate::diagnostic::{Diagnostic, Severity};
 use crate::journal::{Entry, Header, Recorder};
 pub use crate::machine::{
     Call, CallKind, Cost, Error, Event, EventKind, Failure, Plan, Position, Reply, Rule, Schedule,
     Settings, Ticket, Transition,
 };
 use crate::machine::{Input, Machine, Progress};
+use crate::policy::{self, Clause};
 use crate::program::Program;
-use crate::syntax::ast::ToolClass;
+use crate::syntax::ast::{ToolClass, TypeExpr};
+use crate::syntax::parse_spec;
 use crate::value::{Text, Value};
 
 /// Joins a program to the host's settings. Any number of runs can share the plan.
 pub fn plan(program: Arc<Program>, settings: Settings) -> Result<Arc<Plan>, Error> {
     let grant = match &settings.grant {
-        Some(grant) => crate::compile_grant(&program, grant).map_err(|problems| {
+        Some(grant) => grant_clauses(&program, grant).map_err(|problems| {
             let problems: Vec<_> = problems.into_iter().map(|problem| problem.message).collect();
             Error::new("invalid_grant", problems.join("; "))
         })?,
         None => Vec::new(),
     };
     Plan::new(program, settings, grant).map(Arc::new)
+}
+
+/// The clauses of a host's grant. It can name a program's actions and tags, but not its specs:
+/// the program must not choose what it is granted.
+fn grant_clauses(program: &Program, grant: &str) -> Result<Vec<Clause>, Vec<Diagnostic>> {
+    let spec = parse_spec(grant, program.sources.files.len() as u32)?;
+    let (mut problems, mut names) = (Vec::new(), Vec::new());
+    let mut named = |name: &TypeExpr| {
+        names.push(Diagnostic::error(
+            "E200",
+            name.span,
+            "a grant is written out in clauses, such as `deny(Email)`",
+        ));
+        Vec::new()
+    };
+    let clauses = policy::clauses(program, &spec, &mut named, &mut problems);
+    problems.extend(names.into_iter().chain(policy::cycles(program, &clauses)));
+    problems.retain(|problem| problem.severity == Severity::Error);
+    if problems.is_empty() { Ok(clauses) } else { Err(problems) }
 }
 
 /// How a run begins.
@@ -170,7 +192,11 @@ impl Run {
                 self.machine.aborts.push(ticket);
                 if !is_approval {
                     self.machine.set_progress(ticket, Progress::Answered);
-                    self.inbox.push_back((ticket, Reply::Interrupted, self.machine.elapsed_at(now)));
+                    self.inbox.push_back((
+                        ticket,
+                        Reply::Interrupted,
+                        self.machine.elapsed_at(now),
+                    ));
                 }
             }
         }
@@ -327,7 +353,8 @@ impl Run {
             let (id, action, value) = (call.id.clone(), action.clone(), call.argument.clone());
             Some(Waiting { id, reason, action, value })
         });
-        let reason = if self.cancelled || self.machine.halted { Reason::Cancelled } else { Reason::Budget };
+        let reason =
+            if self.cancelled || self.machine.halted { Reason::Cancelled } else { Reason::Budget };
         let held = self.machine.held().map(|(id, action, value)| Waiting {
             id: id.clone(),
             reason,

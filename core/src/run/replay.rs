@@ -55,7 +55,8 @@ impl Run {
         let (id, now) = (header.run, header.time);
         let start = Start { input: header.input, store: header.store, id, now, unrecorded: false };
         let mut run = Run::start(super::plan(program, settings)?, start)?;
-        run.replay = Some(Replay { entries: entries.into_iter(), line: 1, open: HashMap::new() }.into());
+        run.replay =
+            Some(Replay { entries: entries.into_iter(), line: 1, open: HashMap::new() }.into());
         Ok(run)
     }
 
@@ -73,7 +74,10 @@ impl Run {
             match (&outcome.value, &outcome.error) {
                 (Some(value), _) => format!("gives {}", value.to_json()),
                 (_, Some(error)) => format!("fails with `{}`", error.kind),
-                _ => format!("asks for {}", outcome.waiting.iter().map(waits).collect::<Vec<_>>().join(", ")),
+                _ => format!(
+                    "asks for {}",
+                    outcome.waiting.iter().map(waits).collect::<Vec<_>>().join(", ")
+                ),
             }
         }
         let [before, after] = [recorded, edited].map(|program| {
@@ -83,7 +87,10 @@ impl Run {
         let (was, after) = (ending(&before?), after?);
         match ending(&after) {
             now if now == was => Ok(after),
-            now => Err(Error::new("diverged", format!("the program {now}, but the recorded run {was}"))),
+            now => Err(Error::new(
+                "diverged",
+                format!("the program {now}, but the recorded run {was}"),
+            )),
         }
     }
 
@@ -135,23 +142,34 @@ impl Run {
 
     /// The reply that an answer stands for.
     fn accept(&self, id: &str, answer: Answer) -> Result<(Ticket, Reply), Error> {
-        let refuse = |problem: &str| Error::new("invalid_answer", format!("request `{id}` {problem}"));
+        let refuse =
+            |problem: &str| Error::new("invalid_answer", format!("request `{id}` {problem}"));
         let open = self.replay.as_ref().zip(id.parse::<Position>().ok());
         let ticket = open.and_then(|(replay, id)| replay.open.get(&id).copied());
-        let Some((ticket, call)) = ticket.and_then(|ticket| Some((ticket, self.call(ticket)?))) else {
+        let Some((ticket, call)) = ticket.and_then(|ticket| Some((ticket, self.call(ticket)?)))
+        else {
             let ids: Vec<_> = self.waiting().iter().map(|waiting| waiting.id.to_string()).collect();
-            return Err(refuse(&format!("is not waiting for an answer; the run waits on [{}]", ids.join(", "))));
+            return Err(refuse(&format!(
+                "is not waiting for an answer; the run waits on [{}]",
+                ids.join(", ")
+            )));
         };
         let in_doubt = self.machine.progress(ticket) == Some(Progress::InDoubt);
         let reply = match (call.kind, answer) {
             (CallKind::Approval(_), Answer::Approved(granted)) => Reply::Approved(granted),
-            (CallKind::Approval(_), _) => return Err(refuse("is an approval: answer true or false")),
+            (CallKind::Approval(_), _) => {
+                return Err(refuse("is an approval: answer true or false"));
+            }
             (_, _) if !in_doubt => return Err(refuse("needs no answer: resuming sends it")),
             (_, Answer::Failed(message)) => Failure::new(message).into(),
             (_, Answer::Result(value)) => Reply::Value(
-                self.machine.tool_result(call.action, value).map_err(|error| refuse(&error.message))?,
+                self.machine
+                    .tool_result(call.action, value)
+                    .map_err(|error| refuse(&error.message))?,
             ),
-            (_, Answer::Approved(_)) => return Err(refuse("is in doubt: give its result or its error")),
+            (_, Answer::Approved(_)) => {
+                return Err(refuse("is in doubt: give its result or its error"));
+            }
         };
         Ok((ticket, reply))
     }
@@ -198,7 +216,9 @@ impl Run {
         };
         if self.machine.hash(&call) != hash {
             let (name, argument) = (call.name, crate::machine::excerpt(call.argument));
-            return Err(format!("records another request at {id} than the program's `{name}` of {argument}"));
+            return Err(format!(
+                "records another request at {id} than the program's `{name}` of {argument}"
+            ));
         }
         if let Entry::Reply { reply, at, .. } = entry {
             self.receive(ticket, reply, at);
@@ -208,7 +228,8 @@ impl Run {
         self.record(ticket, |id, hash| Entry::Intent { id, hash });
         // Until a reply follows, nobody knows whether the call was sent.
         let repeatable = self.machine.tool_class(ticket) != Some(ToolClass::Irreversible);
-        self.machine.set_progress(ticket, if repeatable { Progress::Intended } else { Progress::InDoubt });
+        self.machine
+            .set_progress(ticket, if repeatable { Progress::Intended } else { Progress::InDoubt });
         Ok(())
     }
 }

@@ -28,7 +28,10 @@ impl Secrets {
     /// Fails with `missing_secret` unless each secret that the program declares has a value.
     pub fn cover(&self, program: &Program) -> Result<(), Error> {
         match program.secrets.iter().find(|name| self.get(name).is_none()) {
-            Some(name) => Err(Error::new("missing_secret", format!("the host gave no value for the secret `{name}`"))),
+            Some(name) => Err(Error::new(
+                "missing_secret",
+                format!("the host gave no value for the secret `{name}`"),
+            )),
             None => Ok(()),
         }
     }
@@ -51,7 +54,9 @@ impl Secrets {
         }
         let leaf = |leaf: &Value| match leaf {
             Value::Str(text) => self.redact_text(text).as_str().into(),
-            Value::Int(number) if self.values.iter().any(|(_, value)| *value == number.to_string()) => {
+            Value::Int(number)
+                if self.values.iter().any(|(_, value)| *value == number.to_string()) =>
+            {
                 self.redact_text(&number.to_string()).as_str().into()
             }
             other => other.clone(),
@@ -73,7 +78,8 @@ impl Secrets {
             // Errors often quote the argument as JSON, where the value is escaped.
             let quoted = Value::Str(value.clone()).to_json();
             let (escaped, mark) = (&quoted[1..quoted.len() - 1], format!("[secret {name}]"));
-            let parts: Vec<_> = text.split(value.as_str()).map(|part| part.replace(escaped, &mark)).collect();
+            let parts: Vec<_> =
+                text.split(value.as_str()).map(|part| part.replace(escaped, &mark)).collect();
             text = parts.join(&mark);
         }
         text
@@ -89,7 +95,9 @@ fn map_leaves(value: &Value, leaf: &dyn Fn(&Value) -> Value) -> Value {
     match value {
         Value::List(list) => list.iter().map(|item| map_leaves(item, leaf)).collect(),
         Value::Record(record) => {
-            let field = |(name, value): (&Text, _)| (leaf(&name.clone().into()).to_text(), map_leaves(value, leaf));
+            let field = |(name, value): (&Text, _)| {
+                (leaf(&name.clone().into()).to_text(), map_leaves(value, leaf))
+            };
             Value::Record(record.iter().map(field).collect())
         }
         scalar => leaf(scalar),

@@ -23,7 +23,12 @@ impl Timeline {
     /// A timeline that starts at the run's present state.
     pub fn new(mut run: Run) -> Self {
         run.machine.inputs = Some(Vec::new());
-        Timeline { origin: run.machine.steps(), snapshots: [run.machine.snapshot()].into(), run, past: None }
+        Timeline {
+            origin: run.machine.steps(),
+            snapshots: [run.machine.snapshot()].into(),
+            run,
+            past: None,
+        }
     }
 
     /// The run at its newest step, for its calls, events, outcome and journal.
