@@ -8,7 +8,7 @@ use hashbrown::HashMap;
 use super::graph::{Behaviour, Behaviours, Kind, Label, Site};
 use super::set::Requests;
 use crate::policy::Rule;
-use crate::program::{ActionId, ActionKind, Program};
+use crate::program::{Action, ActionId, ActionKind, Program};
 use crate::types::Type;
 
 /// A program's behaviours with their handlers resolved.
@@ -24,11 +24,7 @@ impl Resolved {
     pub fn new(program: &Program, written: &Behaviours) -> Self {
         let graph = Behaviours::default();
         let mut resolved = Resolved { graph, requests: Vec::new(), nodes: Vec::new() };
-        let clauses = program.scopes.iter().flat_map(|scope| &scope.clauses);
-        let approvals: Vec<_> = clauses
-            .map(|clause| &clause.rule)
-            .filter(|r| matches!(r, Rule::Approved(..)))
-            .collect();
+        let approvals = Approvals::new(program, written);
         let mut copies = HashMap::<_, Vec<_>>::new();
         for (id, action) in (0..).map(ActionId).zip(&program.actions) {
             copies.entry(&action.name).or_default().push(id);
@@ -80,7 +76,7 @@ impl Resolved {
     fn call(
         &mut self,
         program: &Program,
-        approvals: &[&Rule],
+        approvals: &Approvals,
         id: ActionId,
         site: Site,
     ) -> Behaviour {
@@ -102,13 +98,9 @@ impl Resolved {
         if turns > 0 {
             let mut calls = Vec::new();
             for &tool in &agent.tools {
-                // The run itself asks for the approval of a call that a model chose.
-                let approve =
-                    |action: &crate::program::Action| matches!(action.kind, ActionKind::Approve);
-                let needed = approvals.iter().any(|rule| rule.may(&program[tool]).charges);
-                let ask = needed.then(|| program.actions.iter().position(approve)).flatten();
-                let ask =
-                    ask.map_or(Behaviour::PURE, |index| request(graph, ActionId(index as u32)));
+                let ask = approvals
+                    .before(&program[tool])
+                    .map_or(Behaviour::PURE, |id| request(graph, id));
                 let parts = [graph.add(Kind::Repeat(Some(1)), [ask]), request(graph, tool)];
                 calls.push(graph.seq(parts));
             }
@@ -152,5 +144,34 @@ impl Resolved {
                 Requests::union(node.parts.iter().map(|part| self.requests(*part)).chain([&own]));
             self.requests.push(all);
         }
+    }
+}
+
+/// When the run itself may ask for the approval of a call that a model chose.
+struct Approvals<'a> {
+    approve: Option<ActionId>,
+    rules: Vec<&'a Rule>,
+    /// A host's grant can ask for approval of any call, which would run the program's arm for it.
+    has_arm: bool,
+}
+
+impl<'a> Approvals<'a> {
+    fn new(program: &'a Program, written: &Behaviours) -> Self {
+        let approve = program.actions.iter().position(|a| matches!(a.kind, ActionKind::Approve));
+        let approve = approve.map(|index| ActionId(index as u32));
+        let rules =
+            program.scopes.iter().flat_map(|scope| &scope.clauses).map(|clause| &clause.rule);
+        let mut kinds = written.nodes.iter().map(|node| &node.kind);
+        Approvals {
+            approve,
+            rules: rules.filter(|rule| matches!(rule, Rule::Approved(..))).collect(),
+            has_arm: kinds
+                .any(|kind| matches!(kind, Kind::Handle(arms) if arms.contains(&approve))),
+        }
+    }
+
+    fn before(&self, tool: &Action) -> Option<ActionId> {
+        self.approve
+            .filter(|_| self.has_arm || self.rules.iter().any(|rule| rule.may(tool).charges))
     }
 }
