@@ -11,6 +11,7 @@ use super::report::{Bound, Stage};
 use super::resolve::Resolved;
 use crate::cost::{Limits, price};
 use crate::diagnostic::Diagnostic;
+use crate::model::Profile;
 use crate::program::{ActionId, ActionKind, Program, Term};
 use crate::value::Text;
 
@@ -128,7 +129,8 @@ impl<'a> Costs<'a> {
             |model: &Text| self.options.prices.get(model).copied().or_else(|| price(model));
         let price = self.model(action).and_then(listed);
         let window = price.and_then(|price| price.window).map_or(UNKNOWN, u128::from);
-        let sent = |bytes| u128::from(bytes) + u128::from(0u64);
+        let sent =
+            |bytes| u128::from(bytes) + u128::from(Profile::of(self.program, action).overhead);
         let input = agent.max_input_bytes.map_or(UNKNOWN, sent).min(window);
         let output = u128::from(agent.max_tokens);
         let rates = price.map_or([UNKNOWN; 2], |price| [price.input.into(), price.output.into()]);

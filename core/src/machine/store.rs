@@ -54,7 +54,9 @@ impl Store {
             Value::Record(given) if stored.fits() => given,
             Value::Record(_) => return Err(too_large()),
             _ => {
-                return Err(refuse("a store is a record with a list for each memory region".into()));
+                return Err(refuse(
+                    "a store is a record with a list for each memory region".into(),
+                ));
             }
         };
         for (name, entries) in given.iter() {

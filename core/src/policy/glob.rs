@@ -16,6 +16,8 @@ pub(super) struct Glob {
 enum Piece {
     Byte(u8),
     Segment,
+    /// A `*` in a URL's host, or before the `@` of an address.
+    Name,
     Anything,
     /// Stands before `**/`, which may also be no folder at all.
     Folders,
@@ -25,15 +27,21 @@ impl Glob {
     pub fn new(text: &str) -> Self {
         let mut pieces = Vec::new();
         let mut rest = text.as_bytes();
+        let mut in_host = false;
         loop {
             let starts_segment = matches!(pieces.last(), None | Some(Piece::Byte(b'/')));
             if starts_segment && rest.starts_with(b"**/") {
                 pieces.push(Piece::Folders);
             }
+            in_host = match pieces[..] {
+                [.., Piece::Byte(b':'), Piece::Byte(b'/'), Piece::Byte(b'/')] => true,
+                _ => in_host && !starts_segment,
+            };
             let (piece, tail) = match rest {
                 [] => return Glob { pieces },
                 [b'\\', b'*', tail @ ..] => (Piece::Byte(b'*'), tail),
                 [b'*', b'*', tail @ ..] => (Piece::Anything, tail),
+                [b'*', tail @ ..] if in_host || tail.starts_with(b"@") => (Piece::Name, tail),
                 [b'*', tail @ ..] => (Piece::Segment, tail),
                 [byte, tail @ ..] => (Piece::Byte(*byte), tail),
             };
@@ -43,7 +51,8 @@ impl Glob {
     }
 
     /// `Maybe` where the answer depends on how the text is read as a path. A `..` segment can lead
-    /// anywhere, and `./a`, `a//b` and `a\b` are other spellings of a plain path.
+    /// anywhere, `./a`, `a//b`, `a\b` and `A` may be other spellings of a plain path, and in
+    /// `https://a#.b/` the host is `a`.
     pub fn test(&self, text: &str) -> Truth {
         let written = self.matches(text);
         let is_exact = self.pieces.iter().all(|piece| matches!(piece, Piece::Byte(_)));
@@ -55,15 +64,19 @@ impl Glob {
             Truth::Maybe
         } else if written {
             Truth::Yes
-        } else if self.matches(&tidy(&path)) {
+        } else if self.follow(text, true) || self.follow(&tidy(&path), true) {
             Truth::Maybe
         } else {
             Truth::No
         }
     }
 
-    /// Follows every position in the glob at once, so the time is linear in the text.
     pub fn matches(&self, text: &str) -> bool {
+        self.follow(text, false)
+    }
+
+    /// Follows every position in the glob at once, so the time is linear in the text.
+    fn follow(&self, text: &str, loosely: bool) -> bool {
         let mut live = vec![false; self.pieces.len() + 1];
         let mut next = live.clone();
         live[0] = true;
@@ -73,7 +86,12 @@ impl Glob {
             for (at, piece) in self.pieces.iter().enumerate().filter(|(at, _)| live[*at]) {
                 match *piece {
                     Piece::Byte(wanted) if wanted == byte => next[at + 1] = true,
-                    Piece::Segment if byte != b'/' => next[at] = true,
+                    Piece::Byte(wanted) if loosely && wanted.eq_ignore_ascii_case(&byte) => {
+                        next[at + 1] = true
+                    }
+                    Piece::Segment | Piece::Name if loosely && byte != b'/' => next[at] = true,
+                    Piece::Segment if !b"/\\".contains(&byte) => next[at] = true,
+                    Piece::Name if !b"/\\?#@:".contains(&byte) => next[at] = true,
                     Piece::Anything => next[at] = true,
                     _ => {}
                 }
