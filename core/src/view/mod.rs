@@ -3,12 +3,14 @@
 //! The graph is derived from the terms that the machine runs, so the two can't disagree.
 
 mod build;
+mod declarations;
 mod graph;
 mod layout;
 mod monitor;
 mod text;
 mod trail;
 
+pub use declarations::declarations;
 pub use graph::{Edge, Graph, Kind, Part, Way};
 pub use layout::{Layout, Point, Rect};
 pub use monitor::{Automaton, Monitors};
