@@ -34,10 +34,11 @@ export interface EndpointOptions {
 }
 
 /** A model behind an endpoint. It can also be called directly, with no run. */
-export type EndpointModel = (
-  request: ModelRequest,
-  context?: Partial<ModelContext>,
-) => Promise<ModelReply>;
+export interface EndpointModel {
+  (request: ModelRequest, context?: Partial<ModelContext>): Promise<ModelReply>;
+  /** The model for agents that name none, by which a run prices their calls. */
+  modelId?: string;
+}
 
 /** A model behind OpenAI's Chat Completions, or a server that speaks it: Ollama, vLLM, OpenRouter… */
 export function openai(options: EndpointOptions = {}): EndpointModel {
@@ -69,7 +70,7 @@ function endpoint(api: string, keyVariable: string, options: EndpointOptions): E
   const streamed = toJson({ ...settings, api, stream: true });
   attempt(() => wasm.checkEndpoint(whole));
 
-  return async (request, { signal, onDelta } = {}) => {
+  const model: EndpointModel = async (request, { signal, onDelta } = {}) => {
     signal?.throwIfAborted();
     const controller = new AbortController();
     const abort = () => controller.abort();
@@ -87,6 +88,8 @@ function endpoint(api: string, keyVariable: string, options: EndpointOptions): E
     if (retryAfterMs !== undefined) details.retryAfter = retryAfterMs / 1000;
     throw new ModelError(message, details);
   };
+  if (settings.model) model.modelId = settings.model;
+  return model;
 }
 
 /** The options, with a URL as text. No message quotes a value, since it could be the key. */

@@ -9,8 +9,8 @@ use core::cmp::Reverse;
 use serde::{Deserialize, Serialize};
 
 use super::failure::misconfigured;
+use crate::run::Failure;
 use crate::value::{Text, Value};
-use crate::wire::Failure;
 
 /// Anthropic keeps each version's behaviour fixed. This one takes `temperature`; later ones do not.
 const ANTHROPIC_VERSION: &str = "2023-06-01";

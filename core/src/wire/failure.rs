@@ -4,8 +4,8 @@ use alloc::format;
 use alloc::string::String;
 
 use super::{Client, Loose};
+use crate::run::Failure;
 use crate::value::{Text, Value};
-use crate::wire::Failure;
 
 /// How many characters of a server's own words a message quotes.
 const LONGEST_QUOTE: usize = 400;

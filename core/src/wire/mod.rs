@@ -9,7 +9,6 @@ mod draft;
 mod endpoint;
 mod failure;
 mod openai;
-mod outcome;
 mod reader;
 mod schema;
 mod sse;
@@ -22,10 +21,10 @@ use alloc::vec::Vec;
 pub use draft::Delta;
 pub use endpoint::{Api, Client, Endpoint};
 pub use failure::Fault;
-pub use outcome::Failure;
 pub use reader::Reader;
 
 use crate::model::ModelRequest;
+use crate::run::Failure;
 use crate::value::{Text, Value};
 
 /// An HTTP POST. The host must not follow a redirect, since the headers hold the key.

@@ -8,8 +8,8 @@ use super::failure::{Fault, Head};
 use super::sse::{Event, Events};
 use super::{Api, Client, Loose, anthropic, openai};
 use crate::model::{ModelReply, ModelRequest, Profile};
+use crate::run::Failure;
 use crate::value::{MAX_BYTES, Value};
-use crate::wire::Failure;
 
 /// Enough of an error page to explain it.
 const LONGEST_ERROR: usize = 64 << 10;

@@ -97,6 +97,7 @@ impl Request {
             tools: tools.collect(),
             output: Type::Any,
             overhead: 0,
+            max_steps: 1,
         };
         let user = messages.iter().position(|message| message.role == Role::User);
         let user =

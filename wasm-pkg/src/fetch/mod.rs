@@ -6,14 +6,19 @@ use std::cell::Cell;
 use std::rc::Rc;
 
 use gloo_timers::callback::Timeout;
+use gloo_timers::future::TimeoutFuture;
 use js_sys::Function;
+use redexa_core::handler::Handler;
 use redexa_core::model::{ModelReply, ModelRequest};
-use redexa_core::wire::Failure;
+use redexa_core::run::Failure;
 use redexa_core::wire::{Client, Delta, Endpoint, Fault};
 use wasm_bindgen::{JsValue, UnwrapThrowExt};
 use web_sys::AbortController;
 
 use platform::{Body, describe};
+
+/// More milliseconds than this overflow the platform's timer, which then fires at once.
+const LONGEST_DELAY: u64 = i32::MAX as u64;
 
 /// A model behind an HTTP endpoint. It makes each call once: retrying is the run's decision.
 #[derive(Clone)]
@@ -77,6 +82,26 @@ impl Fetch {
     }
 }
 
+/// A handler for programs that call only models. A host with tools wraps it.
+impl Handler for Fetch {
+    async fn model(&self, request: &ModelRequest) -> Result<ModelReply, Failure> {
+        self.call(request, &mut |_| {}).await
+    }
+
+    fn has_tool(&self, _name: &str) -> bool {
+        false
+    }
+
+    fn now(&self) -> u64 {
+        js_sys::Date::now() as u64
+    }
+
+    async fn sleep(&self, millis: u64) -> bool {
+        TimeoutFuture::new(millis.min(LONGEST_DELAY) as u32).await;
+        true
+    }
+}
+
 /// Ends a request when its server falls silent, or when nothing waits for it any more.
 struct Watch {
     controller: AbortController,
@@ -87,9 +112,8 @@ struct Watch {
 impl Watch {
     async fn over<T>(&self, wait: impl Future<Output = T>) -> T {
         let (controller, stalled) = (self.controller.clone(), self.stalled.clone());
-        // A longer delay overflows the platform's timer, which then fires at once.
-        let milliseconds = (self.seconds * 1000.0).min(i32::MAX.into()) as u32;
-        let _timer = Timeout::new(milliseconds, move || {
+        let millis = (self.seconds * 1000.0) as u64;
+        let _timer = Timeout::new(millis.min(LONGEST_DELAY) as u32, move || {
             stalled.set(true);
             controller.abort();
         });
