@@ -47,7 +47,7 @@ impl Derivation {
     }
 }
 
-fn beta(zipper: &Zipper, strategy: Option<Strategy>) -> Option<String> {
+pub(super) fn beta(zipper: &Zipper, strategy: Option<Strategy>) -> Option<String> {
     let (name, body, argument) = zipper.focus.beta_parts()?;
     let mut uses = 0;
     body.walk(|term, depth| {

@@ -11,6 +11,8 @@
 //!
 //! Nothing here recurses on the depth of a term.
 
+mod beside;
+mod church;
 mod claim;
 mod definitions;
 mod derivation;
@@ -31,6 +33,8 @@ mod strategy;
 mod term;
 mod zipper;
 
+pub use beside::{Beside, Round};
+pub use church::{Church, Ending, church_source};
 pub use claim::{Claim, Form};
 pub use definitions::{Definitions, PRELUDE};
 pub use derivation::{Derivation, Step};

@@ -23,6 +23,8 @@ mod store;
 mod thread;
 mod unwind;
 mod view;
+#[cfg(feature = "lambda")]
+pub(crate) mod witness;
 
 use alloc::collections::{BTreeMap, VecDeque};
 use alloc::format;
