@@ -290,9 +290,10 @@ impl Conversation {
 
     /// Adds a bad reply and its correction, if a repair is left and fits.
     fn ask_repair(&mut self, agent: &Agent, reply: ModelReply, problem: &str) -> bool {
-        let Some(repairs) = self.repairs.checked_sub(1) else { return false };
+        // Plain text has no schema to be held to, and its cost bound counts no repairs.
+        let schema = self.request.profile.schema.as_ref().map(Value::to_json);
+        let Some((repairs, schema)) = self.repairs.checked_sub(1).zip(schema) else { return false };
         self.repairs = repairs;
-        let schema = self.request.profile.schema.as_ref().map(Value::to_json).unwrap_or_default();
         let correction = format!(
             "That reply can't be used: {problem}. Reply again with only JSON that fits this schema: {schema}"
         );
