@@ -45,6 +45,11 @@ export function openai(options: EndpointOptions = {}): EndpointModel {
   return endpoint("openai", "OPENAI_API_KEY", options);
 }
 
+/** A model behind OpenAI's Responses, which its reasoning models need in order to call tools. */
+export function openaiResponses(options: EndpointOptions = {}): EndpointModel {
+  return endpoint("responses", "OPENAI_API_KEY", options);
+}
+
 /** A model behind Anthropic's Messages. */
 export function anthropic(options: EndpointOptions = {}): EndpointModel {
   return endpoint("anthropic", "ANTHROPIC_API_KEY", options);

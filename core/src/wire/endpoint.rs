@@ -27,6 +27,8 @@ pub enum Api {
     /// OpenAI's Chat Completions, which most other servers also speak.
     #[default]
     OpenAi,
+    /// OpenAI's Responses, which its reasoning models need in order to call tools.
+    Responses,
     /// Anthropic's Messages.
     Anthropic,
 }
@@ -77,7 +79,7 @@ impl Client {
             return Err(misconfigured("`timeout` must be a number of seconds above 0"));
         }
         // A budget holds only if the reply is as long as the run thinks that it can be.
-        let reserved = ["max_tokens", "max_completion_tokens", "n"];
+        let reserved = ["max_tokens", "max_completion_tokens", "max_output_tokens", "n"];
         let sets =
             |name: &&str| endpoint.body.get(*name).is_some_and(|value| *value != Value::Unit);
         if let Some(name) = reserved.into_iter().find(sets) {
@@ -122,6 +124,7 @@ fn authority(url: &str) -> &str {
 fn url(endpoint: &Endpoint) -> Result<String, Failure> {
     let (usual, path) = match endpoint.api {
         Api::OpenAi => ("https://api.openai.com/v1", "/chat/completions"),
+        Api::Responses => ("https://api.openai.com/v1", "/responses"),
         Api::Anthropic => ("https://api.anthropic.com", "/v1/messages"),
     };
     let base = endpoint.base_url.as_deref().unwrap_or(usual);
@@ -155,7 +158,7 @@ fn headers(endpoint: &Endpoint) -> Result<Vec<(Text, Text)>, Failure> {
     }
     let mut headers = Vec::from([("content-type".into(), "application/json".into())]);
     match endpoint.api {
-        Api::OpenAi => {
+        Api::OpenAi | Api::Responses => {
             headers.extend(key.map(|key| ("authorization".into(), format!("Bearer {key}").into())));
         }
         Api::Anthropic => {

@@ -10,6 +10,7 @@ mod endpoint;
 mod failure;
 mod openai;
 mod reader;
+mod responses;
 mod schema;
 mod sse;
 mod tools;
@@ -22,6 +23,7 @@ pub use draft::Delta;
 pub use endpoint::{Api, Client, Endpoint};
 pub use failure::Fault;
 pub use reader::Reader;
+pub use schema::{is_wrapped as is_wrapped_schema, unwrap as unwrap_answer, wrap as wrap_schema};
 
 use crate::model::ModelRequest;
 use crate::run::Failure;
@@ -50,6 +52,7 @@ impl Client {
         let mut fields: Fields = alloc::vec![("model", model.clone().into())];
         match self.endpoint.api {
             Api::OpenAi => openai::write(self, request, &mut fields),
+            Api::Responses => responses::write(self, request, &mut fields),
             Api::Anthropic => anthropic::write(self, request, &mut fields),
         }
         fields.extend(profile.temperature.map(|heat| ("temperature", Value::Float(heat))));

@@ -42,7 +42,7 @@ pub fn write(client: &Client, request: &ModelRequest, fields: &mut Fields) {
 }
 
 /// Adds to the system prompt. Many chat templates refuse a second system message.
-fn instruct(messages: &mut Vec<Message>, instruction: &str) {
+pub fn instruct(messages: &mut Vec<Message>, instruction: &str) {
     match messages.first_mut().filter(|first| first.role == Role::System) {
         Some(system) => system.content = format!("{}\n\n{instruction}", system.content).into(),
         None => messages.insert(0, Message::new(Role::System, instruction.into())),
@@ -50,26 +50,36 @@ fn instruct(messages: &mut Vec<Message>, instruction: &str) {
 }
 
 fn response_format(answer: Value) -> Value {
+    Value::record([
+        ("type", "json_schema".into()),
+        ("json_schema", Value::record(named_schema(answer))),
+    ])
+}
+
+/// The fields that ask for an answer of this schema, strictly where the schema allows.
+pub fn named_schema(answer: Value) -> [(&'static str, Value); 3] {
     let strict = schema::strict(&answer, Api::OpenAi);
-    let format = Value::record([
+    [
         ("name", "answer".into()),
         ("strict", strict.is_some().into()),
         ("schema", strict.unwrap_or(answer)),
-    ]);
-    Value::record([("type", "json_schema".into()), ("json_schema", format)])
+    ]
 }
 
-fn message(profile: &Profile, message: &Message) -> Value {
-    let role = match message.role {
+pub fn role(role: Role) -> &'static str {
+    match role {
         Role::System => "system",
         Role::User => "user",
         Role::Assistant => "assistant",
         Role::Tool => "tool",
-    };
+    }
+}
+
+fn message(profile: &Profile, message: &Message) -> Value {
     let has_calls = !message.tool_calls.is_empty();
     let only_calls = has_calls && message.content.is_empty();
     let content = if only_calls { Value::Unit } else { message.content.clone().into() };
-    let mut fields: Fields = alloc::vec![("role", role.into()), ("content", content)];
+    let mut fields: Fields = alloc::vec![("role", role(message.role).into()), ("content", content)];
     if has_calls {
         fields
             .push(("tool_calls", message.tool_calls.iter().map(|it| call(profile, it)).collect()));

@@ -6,7 +6,7 @@ use alloc::vec::Vec;
 use super::draft::{Delta, Draft};
 use super::failure::{Fault, Head};
 use super::sse::{Event, Events};
-use super::{Api, Client, Loose, anthropic, openai};
+use super::{Api, Client, Loose, anthropic, openai, responses};
 use crate::model::{ModelReply, ModelRequest, Profile};
 use crate::run::Failure;
 use crate::value::{MAX_BYTES, Value};
@@ -31,6 +31,7 @@ pub struct Reader<'a> {
 
 enum Reading {
     OpenAi(openai::Reading),
+    Responses(responses::Reading),
     Anthropic(anthropic::Reading),
 }
 
@@ -51,6 +52,7 @@ impl Client {
             received: 0,
             reading: match self.endpoint.api {
                 Api::OpenAi => Reading::OpenAi(Default::default()),
+                Api::Responses => Reading::Responses(Default::default()),
                 Api::Anthropic => Reading::Anthropic(Default::default()),
             },
             draft: Draft::default(),
@@ -95,6 +97,7 @@ impl Reader<'_> {
         }
         let echo = match self.reading {
             Reading::OpenAi(reading) => reading.echo(&self.draft),
+            Reading::Responses(reading) => reading.echo(),
             Reading::Anthropic(reading) => reading.echo(),
         };
         Ok(self.draft.into_reply(self.profile, echo))
@@ -164,7 +167,10 @@ impl Reader<'_> {
         match (&*event.name, Value::from_json(data)) {
             ("error", _) => Err(self.reported(data)),
             (_, Ok(json)) => {
-                self.is_complete = json.text("type") == "message_stop";
+                self.is_complete = matches!(
+                    json.text("type"),
+                    "message_stop" | "response.completed" | "response.incomplete"
+                );
                 self.read(&json, data, on_delta)
             }
             ("", Err(_)) => Err(self.client.malformed("has an event that is not JSON", data)),
@@ -180,11 +186,15 @@ impl Reader<'_> {
     ) -> Result<(), Failure> {
         let has_error = |json: &Value| matches!(json.at("error"), Value::Record(_) | Value::Str(_));
         let failed = |choice: &Value| has_error(choice) || choice.text("finish_reason") == "error";
-        if has_error(json) || json.items("choices").any(failed) {
+        if json.text("type") == "response.failed" {
+            return Err(self.reported(&json.at("response").to_json()));
+        }
+        if has_error(json) || json.text("type") == "error" || json.items("choices").any(failed) {
             return Err(self.reported(text));
         }
         self.has_message |= match &mut self.reading {
             Reading::OpenAi(reading) => reading.read(json, &mut self.draft, on_delta),
+            Reading::Responses(reading) => reading.read(json, &mut self.draft, on_delta),
             Reading::Anthropic(reading) => reading.read(json, &mut self.draft, on_delta),
         };
         Ok(())
