@@ -28,6 +28,12 @@ pub mod model;
 pub mod policy;
 pub mod program;
 
+// Checking them.
+mod api;
+pub mod check;
+
+pub use api::{CheckOptions, Checked, Report, check, check_module, compile};
+
 // Running them.
 pub mod handler;
 pub mod journal;

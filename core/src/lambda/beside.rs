@@ -141,7 +141,9 @@ impl Compiler {
                 // The machine would evaluate a global once, where reduction does so at each use.
                 Kind::Defined(..) => self.program[self.compiled[node]].clone(),
                 _ => {
-                    return Err(format!("`{node}` is free, and the machine runs only closed terms"));
+                    return Err(format!(
+                        "`{node}` is free, and the machine runs only closed terms"
+                    ));
                 }
             };
             parts.push(self.program.add(core, span));

@@ -235,7 +235,9 @@ impl Thread {
                 (Rule::Data, record.field(name).cloned().unwrap_or_default())
             }
             (Term::Fail(_), [message]) => {
-                return Err(Error::new("failed", message.to_text().as_str()));
+                let kind = message.field("kind").and_then(Value::as_str).unwrap_or("failed");
+                let message = message.field("message").unwrap_or(message);
+                return Err(Error::new(kind, message.to_text().as_str()));
             }
             _ => return Err(Error::stuck("a term with its parts")),
         };

@@ -39,7 +39,7 @@ pub enum Term {
     Branch { test: TermId, then: TermId, otherwise: TermId },
     /// The first arm whose pattern fits.
     Match(TermId, Box<[(Pattern, TermId)]>),
-    /// Raises `failed` with a message.
+    /// Raises `failed` with a message, or a caught `{ kind, message }` again.
     Fail(TermId),
     /// `body`, with the first arm that names an action answering for it.
     Handle { body: TermId, arms: Box<[Arm]> },
