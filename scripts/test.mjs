@@ -1,6 +1,7 @@
 // npm test -- [lint] [core] [package] [browser] [--debug]
 // Each stage builds what it tests. With no stage named, all of them run.
 import { readdirSync } from "node:fs";
+import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { findChromium } from "./lib/chromium.mjs";
@@ -47,7 +48,9 @@ async function nodeTests(folder) {
   const files = names
     .filter((name) => name.endsWith(".test.mjs"))
     .map((name) => join(folder, name));
-  run(process.execPath, ["--test", "--test-reporter=spec", ...files.sort()]);
+  // Node leaves one core idle by default, which on two cores is half of them.
+  const concurrency = `--test-concurrency=${availableParallelism()}`;
+  run(process.execPath, ["--test", "--test-reporter=spec", concurrency, ...files.sort()]);
 }
 
 needNodeModules();

@@ -1,13 +1,19 @@
 #!/usr/bin/env node
 // The `redexa` command.
+import { check } from "./cli/check.js";
 import { type Command, EXIT, overview, parse, usage } from "./cli/command.js";
 import { reduce } from "./cli/reduce.js";
+import { replay, resume, run } from "./cli/run.js";
 import { show } from "./cli/show.js";
 import { printError, printJson } from "./cli/terminal.js";
 import { CompileError, messageOf, RedexaError } from "./error.js";
 import { version } from "./index.js";
 
 const COMMANDS: Record<string, Command> = {
+  check,
+  run,
+  resume,
+  replay,
   show,
   reduce,
 };

@@ -15,6 +15,8 @@ export type RefusalKind = "compile" | "usage" | "journal" | "conflict" | "store"
 /** What Redexa's functions throw. */
 export class RedexaError extends Error {
   override name = "RedexaError";
+  /** The exact cause where it has a name, such as `missing_tool` or `invalid_input`. */
+  declare readonly code?: string;
 
   constructor(
     readonly kind: RefusalKind,
@@ -35,6 +37,11 @@ export class CompileError extends RedexaError {
   ) {
     super("compile", message);
   }
+}
+
+/** The error for an argument or an option that is wrong. */
+export function misuse(message: string): RedexaError {
+  return new RedexaError("usage", message);
 }
 
 /** The message of anything that was thrown. */

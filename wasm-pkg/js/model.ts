@@ -4,10 +4,14 @@
 export type Json = null | boolean | number | string | Json[] | { [key: string]: Json };
 
 /** A model. It fails by throwing, and a `ModelError` says whether to try again. */
-export type Model = (
-  request: ModelRequest,
-  context: ModelContext,
-) => string | ModelReply | PromiseLike<string | ModelReply>;
+export interface Model {
+  (
+    request: ModelRequest,
+    context: ModelContext,
+  ): string | ModelReply | PromiseLike<string | ModelReply>;
+  /** The model that answers agents which name none. The run prices their calls by it. */
+  modelId?: string | undefined;
+}
 
 /** One call to a model. It is plain data. */
 export interface ModelRequest {
@@ -23,6 +27,8 @@ export interface ModelRequest {
   /** The labels that a classifier chooses from. Its system prompt already lists them. */
   labels?: string[];
   tools?: ToolSpec[];
+  /** The most turns that an agent with tools gets, if that is more than one. */
+  maxSteps?: number;
 }
 
 /** One message of a conversation. */
@@ -81,10 +87,8 @@ export interface Usage {
   reasoningTokens?: number;
 }
 
-/** What a model or a tool is given beside its request. Each part is made when it is first read. */
+/** What a model or a tool is given beside its request. */
 export interface CallContext {
-  /** The request's position in the run. */
-  readonly id: string;
   /** Aborted when the call times out, or is no longer wanted. */
   readonly signal: AbortSignal;
 }
@@ -109,8 +113,8 @@ export interface FailureDetails {
   retryable?: boolean;
   /** The seconds that the provider asked for before another try. */
   retryAfter?: number;
-  /** The HTTP status. */
-  status?: number;
+  /** Whether the model had begun to answer, so that the call is charged by estimate. */
+  partial?: boolean;
   /** What the provider counted before it failed. */
   usage?: Usage;
 }

@@ -4,9 +4,16 @@ import * as wasm from "./wasm.js";
 /** This release of Redexa. */
 export const version: string = wasm.version();
 
+export * from "./check.js";
 export { anthropic, type EndpointModel, type EndpointOptions, openai } from "./endpoints.js";
 export { CompileError, RedexaError, type RefusalKind } from "./error.js";
+export { type MockOptions, type MockReply, mock } from "./mock.js";
 export * from "./model.js";
+export { compile, Program } from "./program.js";
+export * from "./run/resume.js";
+export type { MachineState, Step, StepOptions, Stepper } from "./run/stepper.js";
+export type { RunStream } from "./run/stream.js";
+export type * from "./run/types.js";
 export type { Diagnostic, Source } from "./source.js";
 export { fileStore } from "./stores/file.js";
 export { indexedDBStore } from "./stores/indexeddb.js";

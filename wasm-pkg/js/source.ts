@@ -10,6 +10,9 @@ export interface Place {
   file: string;
   line: number;
   column: number;
+  endLine: number;
+  /** The column just after the last character. */
+  endColumn: number;
 }
 
 /** One finding. Only errors stop a program from running. */
@@ -18,6 +21,8 @@ export interface Diagnostic extends Place {
   severity: "error" | "warning" | "info";
   message: string;
   hint: string | null;
+  /** Other places that explain it, in reading order. */
+  related: (Place & { message: string })[];
 }
 
 /** A source as the JSON of the core's `Sources`, which is how every binding takes one. */

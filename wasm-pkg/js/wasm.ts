@@ -2,6 +2,7 @@
 import { initSync } from "#bindings";
 import module from "#module";
 
-initSync({ module });
+/** The module's memory. */
+export const memory: WebAssembly.Memory = initSync({ module }).memory;
 
 export * from "#bindings";

@@ -39,7 +39,7 @@ pub struct Profile {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub tools: Vec<ToolSpec>,
     /// The most turns that the model gets.
-    #[serde(skip)]
+    #[serde(skip_serializing_if = "is_one")]
     pub max_steps: u32,
     /// The type of the answer.
     #[serde(skip)]
@@ -234,6 +234,10 @@ pub struct Usage {
     /// The part of the output that was reasoning.
     #[serde(skip_serializing_if = "is_zero")]
     pub reasoning_tokens: u32,
+}
+
+fn is_one(count: &u32) -> bool {
+    *count == 1
 }
 
 fn is_zero(count: &u32) -> bool {

@@ -41,7 +41,7 @@ impl Profile {
                 agent.labels.clone()
             },
             tools,
-            max_steps: agent.max_steps,
+            max_steps: if agent.tools.is_empty() { 1 } else { agent.max_steps },
             output: action.output.clone(),
             overhead: TEMPLATE + if described > 0 { PREAMBLE + described } else { 0 },
         }

@@ -1,6 +1,8 @@
 // What a command is. Its table of options gives both its parser and its help.
 import { parseArgs } from "node:util";
-import { messageOf, RedexaError } from "../error.js";
+import { messageOf, misuse } from "../error.js";
+
+export { misuse };
 
 /** The exit codes. */
 export const EXIT = { fine: 0, findings: 1, misuse: 2, paused: 3 } as const;
@@ -41,11 +43,6 @@ export interface Command<O extends Options = Options> {
 /** Declares a command, so that `run` is typed by its options. */
 export function command<const O extends Options>(declared: Command<O>): Command {
   return declared as Command;
-}
-
-/** The error for a command line that is wrong. */
-export function misuse(message: string): RedexaError {
-  return new RedexaError("usage", message);
 }
 
 /** An option's value as a number that is not negative. */

@@ -2,7 +2,9 @@
 import { readdir, readFile, stat } from "node:fs/promises";
 import { basename, join, relative, sep } from "node:path";
 import { buffer } from "node:stream/consumers";
+import { fromJson } from "../boundary.js";
 import { messageOf } from "../error.js";
+import type { Price } from "../run/types.js";
 import type { Source } from "../source.js";
 import { misuse } from "./command.js";
 
@@ -22,6 +24,11 @@ async function reading<T>(path: string, pending: Promise<T>): Promise<T> {
     const reason = REASONS[(error as NodeJS.ErrnoException).code ?? ""] ?? messageOf(error);
     throw misuse(`could not read \`${path}\`: ${reason}`);
   }
+}
+
+/** Refuses a path at which there is nothing. */
+export async function expectFile(path: string) {
+  await reading(path, stat(path));
 }
 
 /** The text of a file, or of standard input for `-`. It is UTF-8, or UTF-16 with its mark. */
@@ -66,4 +73,19 @@ export async function programFiles(folder: string): Promise<string[]> {
     else if (PROGRAM_FILE.test(entry.name)) found.push(path);
   }
   return found.sort();
+}
+
+/** The value of JSON text that `name` supplied. */
+export function readJson(name: string, text: string): unknown {
+  try {
+    return fromJson(text);
+  } catch (error) {
+    throw misuse(`${name} is not JSON: ${messageOf(error)}`);
+  }
+}
+
+/** The prices in a file, if one is named. The core checks their shape. */
+export async function readPrices(path: string | undefined) {
+  if (path === undefined) return undefined;
+  return readJson(`\`${path}\``, await readText(path)) as Record<string, Price>;
 }

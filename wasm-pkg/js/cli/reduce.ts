@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import * as lambda from "../lambda.js";
 import { command, EXIT, misuse, numberOption, type Values } from "./command.js";
 import { readText } from "./files.js";
-import { note, printJson, printResult } from "./terminal.js";
+import { count, note, printJson, printResult } from "./terminal.js";
 
 const options = {
   strategy: { value: "NAME", help: "normal (the default), applicative, name, value or need" },
@@ -74,14 +74,14 @@ function printNormalForm(text: string, values: Values<typeof options>): number {
 }
 
 function printReduction({ term, folded, steps, status, reason }: lambda.Reduction) {
-  const count = `${steps} ${steps === 1 ? "step" : "steps"}`;
+  const taken = count(steps, "step");
   if (status !== "normal") {
     printResult(folded);
-    return note("stopped", "yellow", `after ${count}; ${reason}`);
+    return note("stopped", "yellow", `after ${taken}; ${reason}`);
   }
   printResult(term);
   const name = folded !== term && folded.length < 200 ? `: ${folded}` : "";
-  note(reason, "green", `after ${count}${name}`);
+  note(reason, "green", `after ${taken}${name}`);
 }
 
 function exitCode(status: lambda.ReductionStatus): number {

@@ -2,6 +2,7 @@
 // allowed to act as a control sequence.
 import type { WriteStream } from "node:tty";
 import { styleText } from "node:util";
+import { toJson } from "../boundary.js";
 import type { RedexaError } from "../error.js";
 
 type Style = "bold" | "dim" | "red" | "yellow" | "green" | "cyan";
@@ -33,7 +34,7 @@ export function printResult(text: string) {
 
 /** Prints a value as JSON. The escapes of `safe` are JSON's own, so the value is unchanged. */
 export function printJson(value: unknown) {
-  console.log(safe(JSON.stringify(value, null, 2)));
+  console.log(safe(toJson(value, 2)));
 }
 
 /** Prints a line about the work, away from its product. */
@@ -45,4 +46,18 @@ export function note(label: string, style: Style, text: string) {
 export function printError({ kind, message }: RedexaError) {
   if (kind === "compile") console.error(safe(message));
   else note("error:", "red", message);
+}
+
+/** A number of things, such as `1 call` or `1,200 tokens`. */
+export function count(number: number, noun: string): string {
+  return `${number.toLocaleString("en-US")} ${noun}${number === 1 ? "" : "s"}`;
+}
+
+/** An amount of money, with the digits that a fraction of a cent needs. */
+export function dollars(usd: number): string {
+  const digits =
+    usd < 1
+      ? { maximumSignificantDigits: 3 }
+      : { minimumFractionDigits: 2, maximumFractionDigits: 2 };
+  return `$${usd.toLocaleString("en-US", digits)}`;
 }

@@ -1,13 +1,52 @@
 //! How values and refusals cross to JavaScript. The other side is `js/boundary.ts`.
 
 use std::fmt::Display;
+use std::sync::Arc;
 
+use redexa_core::diagnostic::{Located, locate, render};
+use redexa_core::program::Program;
+use redexa_core::run;
+use redexa_core::source::Sources;
+use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde_json::json;
 
 /// What a binding throws, which becomes a `RedexaError` of this kind.
 pub fn refuse(kind: &str, message: impl Display) -> String {
-    json!({ "kind": kind, "message": message.to_string() }).to_string()
+    write(&Refusal { kind, message: message.to_string(), ..Refusal::default() })
+}
+
+/// The refusal for an error that stops a run from starting.
+pub fn refuse_error(error: run::Error) -> String {
+    let kind = if error.kind == "diverged" { "journal" } else { "usage" };
+    write(&Refusal { kind, code: Some(&error.kind), message: error.message, diagnostics: None })
+}
+
+#[derive(Default, Serialize)]
+struct Refusal<'a> {
+    kind: &'a str,
+    message: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    code: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    diagnostics: Option<Vec<Located>>,
+}
+
+/// Compiles sources, or refuses with their errors.
+pub fn compile(sources: Sources) -> Result<Arc<Program>, String> {
+    redexa_core::compile(sources.clone()).map_err(|errors| {
+        let (message, diagnostics) = (render(&sources, &errors, false), locate(&sources, &errors));
+        write(&Refusal { kind: "compile", message, code: None, diagnostics: Some(diagnostics) })
+    })
+}
+
+/// Compiles what `sourcesJson` wrote.
+pub fn compiled(sources: &str) -> Result<Arc<Program>, String> {
+    compile(read("source", sources)?)
+}
+
+/// Writes a result. Serialising fails only on keys that are not strings, and none has any.
+pub fn write(result: &impl Serialize) -> String {
+    serde_json::to_string(result).unwrap_or_default()
 }
 
 /// Reads JSON that the host's value was turned into.

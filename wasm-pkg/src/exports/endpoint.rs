@@ -59,13 +59,16 @@ fn handler(endpoint: &str) -> Result<Fetch, String> {
 /// A request as JavaScript has it. A host may have changed it, to choose another model for instance.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Request {
+pub(super) struct Request {
     agent: Text,
     messages: Vec<Message>,
     model: Option<Text>,
     max_tokens: u32,
+    max_steps: Option<u32>,
     temperature: Option<f64>,
     schema: Option<Value>,
+    #[serde(default)]
+    labels: Vec<Text>,
     #[serde(default)]
     tools: Vec<Tool>,
 }
@@ -79,8 +82,10 @@ struct Tool {
 
 impl Request {
     /// The types that the core keeps beside the schemas play no part in sending, so they are `Any`.
-    fn into_core(self) -> Result<ModelRequest, String> {
-        let Request { agent, messages, model, max_tokens, temperature, schema, tools } = self;
+    pub(super) fn into_core(self) -> Result<ModelRequest, String> {
+        let Request {
+            agent, messages, model, max_tokens, temperature, schema, labels, tools, ..
+        } = self;
         let tools = tools.into_iter().map(|Tool { name, description, parameters }| ToolSpec {
             name,
             description,
@@ -93,11 +98,11 @@ impl Request {
             max_tokens,
             temperature,
             schema,
-            labels: Vec::new(),
+            labels,
             tools: tools.collect(),
             output: Type::Any,
             overhead: 0,
-            max_steps: 1,
+            max_steps: self.max_steps.unwrap_or(1),
         };
         let user = messages.iter().position(|message| message.role == Role::User);
         let user =

@@ -1,9 +1,15 @@
 //! The functions that the TypeScript in `js/` calls. Structured values cross as JSON text.
 
 pub mod boundary;
+mod check;
 mod endpoint;
+mod inbox;
+mod journal;
 #[cfg(feature = "full")]
 mod lambda;
+mod mock;
+mod program;
+mod run;
 
 use wasm_bindgen::prelude::*;
 

@@ -1,0 +1,81 @@
+// Replay, fork and the stepper.
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { compile, fork, memoryStore, replay, resume } from "redexa";
+import { echo, recorded } from "./support/host.mjs";
+
+const HEAD = "tool charge: Str -> Str\nagent a {}\nagent b {}\n";
+const ORDER = `${HEAD}let main = a >> charge >> b`;
+const host = () => ({ model: recorded(echo), tools: { charge: recorded((x) => `paid ${x}`) } });
+
+test("a replay gives the same events and outcome, with no host", async () => {
+  const [live, again] = [[], []];
+  const outcome = await compile(ORDER).run("x", {
+    ...host(),
+    onEvent: (event) => live.push(event),
+  });
+  const replayed = await replay(outcome.journal, { onEvent: (event) => again.push(event) });
+  assert.deepEqual([replayed, again], [outcome, live]);
+});
+
+test("an edited program replays until it first acts differently", async () => {
+  const { journal, value } = await compile(ORDER).run("x", host());
+  const edit = (main) => replay(journal, { program: compile(`${HEAD}let main = ${main}`) });
+  assert.equal((await edit("(a >> Id) >> (charge >> b)")).value, value);
+  for (const [main, message] of [
+    ["a >> (\\x. upper(x)) >> charge >> b", /`charge`.*A\(X\)/],
+    ["a >> charge >> b >> (\\x. upper(x))", /gives "B\(PAID/],
+    ["a >> charge >> b >> a", /asks for `a`/],
+  ]) {
+    const { error } = await edit(main);
+    assert.equal(error.kind, "diverged");
+    assert.match(error.message, message);
+  }
+});
+
+test("a fork takes another reply, and asks before it repeats an irreversible call", async () => {
+  const { journal } = await compile(ORDER).run("x", host());
+  const options = { ...host(), at: "0", reply: "y" };
+  const repeats = [{ id: "1", action: "charge", value: "a(x)" }];
+  await assert.rejects(fork(journal, options), { kind: "usage", repeats });
+  assert.deepEqual(options.tools.charge.calls, []);
+
+  const store = memoryStore();
+  const forked = await fork(journal, { ...options, confirm: () => true, journal: store });
+  assert.deepEqual([forked.value, options.model.calls.length], ["b(paid y)", 1]);
+  assert.equal((await replay(store)).value, forked.value);
+  assert.equal((await fork(journal, { ...host(), at: "1", reply: "free" })).value, "b(free)");
+  await assert.rejects(fork(journal, { ...host(), at: "9" }), { kind: "usage" });
+});
+
+test("a journal that was text can go on in a store", async () => {
+  const paused = await compile(ORDER).run("x", { ...host(), budget: { calls: 1 } });
+  const journal = memoryStore();
+  const { value } = await resume(paused.journal, { ...host(), budget: { calls: 2 }, journal });
+  assert.deepEqual([value, (await replay(journal)).value], ["b(paid a(x))", value]);
+});
+
+test("a stepper goes back and seeks without calling again", async () => {
+  const options = host();
+  const stepper = compile(ORDER).start("x", options);
+  const [states, steps] = [[stepper.state], []];
+  for (let step = await stepper.step(); step; step = await stepper.step()) {
+    steps.push(step);
+    states.push(stepper.state);
+  }
+  assert.equal(stepper.outcome.value, "b(paid a(x))");
+  assert(
+    steps.some(({ rule }) => rule === "C-Comp") &&
+      steps.some(({ label }) => label === "tool(charge)"),
+  );
+  assert(states.some(({ branches }) => branches[0].frames[0]?.name === "CompK"));
+
+  for (const state of states.toReversed()) {
+    assert.deepEqual(stepper.state, state);
+    stepper.back();
+  }
+  stepper.seek(3);
+  assert.deepEqual(await Promise.all([stepper.step(), stepper.step()]), steps.slice(3, 5));
+  assert.deepEqual([options.model.calls.length, options.tools.charge.calls.length], [2, 1]);
+  assert.equal((await replay(stepper.journal)).value, stepper.outcome.value);
+});

@@ -1,0 +1,112 @@
+// `redexa check`.
+import { attempt, toJson } from "../boundary.js";
+import type { CheckOptions, CostBound, Policy, Report } from "../check.js";
+import { type Source, sourcesJson } from "../source.js";
+import { checkForTerminal } from "../wasm.js";
+import { command, EXIT } from "./command.js";
+import { readPrices, readSource } from "./files.js";
+import { count, dollars, hasColour, paint, printJson, safe } from "./terminal.js";
+
+/** The most agents in the breakdown of a cost. */
+const STAGES = 5;
+
+export const check = command({
+  summary: "Check programs, and print what each may do and cost",
+  operands: "PATH...",
+  details: `PATH is a program, a config, a folder, or - for standard input. The exit code is 1 if there is
+an error. With --json, one program gives its report, and several give a list.`,
+  options: {
+    strict: { help: "Reject a clause that is not proved" },
+    model: { value: "NAME", help: "Price the agents that name no model as this one" },
+    prices: {
+      value: "FILE",
+      help: "JSON that maps models to { input, output } dollars per million",
+    },
+    derivations: { help: "Print each definition's typing derivation" },
+  },
+  examples: ["redexa check desk.rdx --model gpt-4o-mini", "redexa check config/ --json"],
+  async run(paths, { strict, model, prices, derivations, json }) {
+    const options = { strict, model, prices: await readPrices(prices), derivations };
+    const checked = [];
+    for (const path of paths) checked.push({ path, ...inspect(await readSource(path), options) });
+
+    const reports = checked.map(({ path, report }) => ({ path, ...report }));
+    if (json) printJson(reports.length === 1 ? reports[0] : reports);
+    else console.log(checked.map(describe).join("\n\n"));
+    return reports.every(({ ok }) => ok) ? EXIT.fine : EXIT.findings;
+  },
+});
+
+function inspect(source: Source, options: CheckOptions) {
+  const colour = Boolean(hasColour(process.stdout));
+  const json = attempt(() => checkForTerminal(sourcesJson(source), toJson(options), colour));
+  const [report, findings, derivations]: [Report, string, string[]] = JSON.parse(json);
+  return { report, findings, derivations };
+}
+
+function describe({
+  path,
+  report,
+  findings,
+  derivations,
+}: ReturnType<typeof inspect> & { path: string }) {
+  const tally = (["error", "warning"] as const).flatMap((severity) => {
+    const found = report.diagnostics.filter((finding) => finding.severity === severity).length;
+    return found > 0 ? [count(found, severity)] : [];
+  });
+  const verdict = report.ok
+    ? paint("green", ["ok", ...tally].join(", "))
+    : paint("red", tally.join(", "));
+  const rows = manifest(report).map(
+    ([name, text]) => `  ${paint("dim", name.padEnd(13))}  ${text}`,
+  );
+  const summary = [`${paint("bold", path)}: ${verdict}`, ...rows].join("\n");
+  return [findings.trimEnd(), ...derivations.map(safe), summary].filter(Boolean).join("\n\n");
+}
+
+function manifest({ format, type, effects, cost, policies }: Report): [string, string][] {
+  const list = (names: string[]) => safe(names.join(", ")) || "none";
+  const rows: Record<string, string[]> = {
+    format: format === "redexa" ? [] : [format],
+    type: type ? [safe(type)] : [],
+    ...(effects && {
+      behaviour: [safe(effects.notation)],
+      effects: [list(effects.tags)],
+      requests: [
+        list(
+          effects.requested.map((name) =>
+            effects.escaping.includes(name) ? name : `${name} (handled)`,
+          ),
+        ),
+      ],
+      deterministic: [effects.deterministic ? "yes" : "no"],
+    }),
+    "cost at most": cost ? describeBound(cost) : [],
+    policy: policies.map(describePolicy),
+  };
+  return Object.entries(rows).flatMap(([name, lines]) =>
+    lines.map((line, index): [string, string] => [index === 0 ? name : "", line]),
+  );
+}
+
+function describeBound(bound: CostBound): string[] {
+  const amounts = ({ calls, tokens, usd }: Pick<CostBound, "calls" | "tokens" | "usd">) => [
+    calls === null ? "unknown calls" : count(calls, "call"),
+    tokens === null ? "unknown tokens" : count(tokens, "token"),
+    usd === null ? "unknown price" : dollars(usd),
+  ];
+  const { outputTokens, seconds, breakdown } = bound;
+  const [calls, tokens, usd] = amounts(bound);
+  const output = outputTokens ? ` (${outputTokens.toLocaleString("en-US")} of output)` : "";
+  const time = seconds ? `, ${count(seconds, "second")}` : "";
+  const stages = breakdown.length > 1 ? breakdown.slice(0, STAGES) : [];
+  return [
+    `${calls}, ${tokens}${output}, ${usd}${time}`,
+    ...stages.map((stage) => paint("dim", `${stage.agent}: ${amounts(stage).join(", ")}`)),
+  ];
+}
+
+function describePolicy({ clause, verdict, flow }: Policy): string {
+  const style = ({ proved: "green", residual: "yellow", violated: "red" } as const)[verdict];
+  return `${paint(style, verdict.padEnd(8))}  ${safe(clause)}${flow === "main" ? "" : safe(` (in ${flow})`)}`;
+}

@@ -1,0 +1,102 @@
+// The host that a command line describes: its model, tools, secrets and budget.
+import { resolve } from "node:path";
+import { pathToFileURL } from "node:url";
+import { anthropic, openai } from "../endpoints.js";
+import { messageOf } from "../error.js";
+import { mock } from "../mock.js";
+import type { Model } from "../model.js";
+import type { RunOptions } from "../run/types.js";
+import { fileStore } from "../stores/file.js";
+import { misuse, numberOption, type Values } from "./command.js";
+
+/** The options that `run` and `resume` share. */
+export const HOST_OPTIONS = {
+  mock: { help: "Make up the models' answers, and the results of tools that are not supplied" },
+  reply: { value: "AGENT=TEXT", many: true, help: "With --mock: an agent's next answer" },
+  seed: { value: "N", help: "With --mock: vary the answers" },
+  model: { value: "NAME", help: "The model for agents that name none" },
+  api: { value: "NAME", help: "The endpoint's format: openai (the default) or anthropic" },
+  "base-url": { value: "URL", help: "The endpoint, such as http://localhost:11434/v1" },
+  "key-env": { value: "VARIABLE", help: "The environment variable that holds the endpoint's key" },
+  tools: { value: "FILE", help: "A JavaScript module whose named exports are the tools" },
+  secret: { value: "NAME=VARIABLE", many: true, help: "Take a secret from the environment" },
+  budget: {
+    value: "LIMIT=N",
+    many: true,
+    help: "Pause before exceeding calls, tokens, usd or seconds",
+  },
+  store: { value: "FILE", help: "Keep the memory regions in this file" },
+  progress: { help: "Show each action, even when not on a terminal" },
+} as const;
+
+type HostValues = Values<typeof HOST_OPTIONS>;
+
+const APIS = { openai, anthropic };
+
+/** The run's options. */
+export async function hostOf(values: HostValues): Promise<RunOptions> {
+  const limits = pairs(
+    "--budget",
+    values.budget?.flatMap((list) => list.split(",")),
+  );
+  const budget = limits.map(([name, text]) => [
+    name.trim(),
+    numberOption(`--budget ${name}`, text),
+  ]);
+  const secrets = pairs("--secret", values.secret).map(([name, from]) => [name, variable(from)]);
+  return {
+    model: modelOf(values),
+    tools: values.tools === undefined ? undefined : await loadTools(values.tools),
+    mockTools: values.mock,
+    secrets: Object.fromEntries(secrets),
+    budget: Object.fromEntries(budget),
+    store: values.store === undefined ? undefined : fileStore(values.store),
+  };
+}
+
+/** The values of an option of the form `A=B`. */
+export function pairs(option: string, given: string[] = []): [string, string][] {
+  return given.map((pair) => {
+    const at = pair.indexOf("=");
+    if (at < 1) throw misuse(`${option} takes a name, \`=\` and a value`);
+    return [pair.slice(0, at), pair.slice(at + 1)];
+  });
+}
+
+function modelOf(values: HostValues): Model | undefined {
+  const real = (["model", "api", "base-url", "key-env"] as const).find((name) => name in values);
+  if (values.mock) {
+    if (real) throw misuse(`--mock calls no endpoint, so it can't be used with --${real}`);
+    const replies: Record<string, string[]> = Object.create(null);
+    for (const [agent, text] of pairs("--reply", values.reply)) {
+      replies[agent] = [...(replies[agent] ?? []), text];
+    }
+    return mock({ replies, seed: numberOption("--seed", values.seed ?? "0") });
+  }
+  if (values.reply || values.seed) throw misuse("--reply and --seed need --mock");
+  if (!real) return undefined;
+
+  const { api = "openai", model } = values;
+  if (!Object.hasOwn(APIS, api)) throw misuse(`no API \`${api}\`; choose openai or anthropic`);
+  // The provider's variables go together, so its key is never sent to a server named elsewhere.
+  const provider = (name: string) => process.env[`${api.toUpperCase()}_${name}`] || undefined;
+  const baseURL = values["base-url"] ?? provider("BASE_URL");
+  const usualKey = values["base-url"] === undefined ? provider("API_KEY") : undefined;
+  const apiKey = values["key-env"] === undefined ? usualKey : variable(values["key-env"]);
+  return APIS[api as keyof typeof APIS]({ baseURL, apiKey, model });
+}
+
+/** The message does not quote the name, in case it is a key that was given by mistake. */
+function variable(name: string): string {
+  const value = process.env[name];
+  if (value) return value;
+  throw misuse("--key-env and --secret take the name of an environment variable that is set");
+}
+
+async function loadTools(path: string) {
+  try {
+    return await import(pathToFileURL(resolve(path)).href);
+  } catch (error) {
+    throw misuse(`could not load the tools in \`${path}\`: ${messageOf(error)}`);
+  }
+}

@@ -1,0 +1,120 @@
+// A compiled program, and the ways to start it.
+import { attempt, toJson } from "./boundary.js";
+import { messageOf, misuse } from "./error.js";
+import type { ModelRequest } from "./model.js";
+import { Driver } from "./run/driver.js";
+import { Engine, type Needs, newRunId } from "./run/engine.js";
+import { checkOptions, runOptions, settingsJson } from "./run/options.js";
+import { type StepOptions, Stepper } from "./run/stepper.js";
+import { isStore, type Storage, withStorage } from "./run/storage.js";
+import { type RunStream, stream } from "./run/stream.js";
+import type { Outcome, RunOptions, Signature, Untyped } from "./run/types.js";
+import { type Source, sourcesJson } from "./source.js";
+import { ProgramHandle, type RunHandle } from "./wasm.js";
+
+const OPTIONS = runOptions();
+
+/**
+ * The programs that are in wasm memory, oldest first. The garbage collector can't see that memory,
+ * so would free it too late. A program that has been dropped is compiled again when it is next used.
+ */
+const resident: Program[] = [];
+const MAX_RESIDENT = 128;
+
+/** Compiles a program, or throws a `CompileError`. */
+export function compile<S extends Signature = Untyped>(source: Source): Program<S> {
+  return new Program(sourcesJson(source));
+}
+
+/** A checked program. Any number of runs can share it. */
+export class Program<S extends Signature = Untyped> {
+  readonly #sources: string;
+  #handle: ProgramHandle | undefined;
+  readonly #needs: Needs;
+  readonly #templates: ModelRequest[] = [];
+
+  /** @internal */
+  constructor(sources: string) {
+    this.#sources = sources;
+    this.#needs = JSON.parse(this.handle.needs());
+  }
+
+  /** @internal */
+  get handle(): ProgramHandle {
+    return this.#handle ?? this.#load();
+  }
+
+  #load(): ProgramHandle {
+    const handle = attempt(() => new ProgramHandle(this.#sources));
+    this.#handle = handle;
+    const oldest = resident.push(this as Program) > MAX_RESIDENT && resident.shift();
+    if (oldest) {
+      // Its runs share the compiled program, so they are not disturbed.
+      oldest.#handle?.free();
+      oldest.#handle = undefined;
+    }
+    return handle;
+  }
+
+  /**
+   * Runs the program. A run that fails or pauses gives an outcome too: this rejects only if the
+   * run can't start, or if a store can't be written.
+   */
+  run(input?: S["input"], options: RunOptions<S["tools"]> = {}): Promise<Outcome<S["output"]>> {
+    try {
+      checkOptions(options, OPTIONS);
+      if (options.journal || isStore(options.store)) {
+        return withStorage(options, (storage) => this.#runStored(input, options, storage));
+      }
+      const start = this.#starter(input, options, options.store);
+      const engine = new Engine(start(), this.#templates, start).admit(options, this.#needs);
+      return new Driver(engine, options).advance() as Promise<Outcome>;
+    } catch (error) {
+      return Promise.reject(error);
+    }
+  }
+
+  /** Runs the program, and gives its events as they happen. Leaving the loop cancels the run. */
+  stream(input?: S["input"], options: RunOptions<S["tools"]> = {}): RunStream<S["output"]> {
+    return stream(options, (watched) => this.run(input, watched));
+  }
+
+  /** Starts a run that moves one step of the machine at a time, forwards or backwards. */
+  start(input?: S["input"], options: StepOptions<S["tools"]> = {}): Stepper<S["output"]> {
+    checkOptions(options, OPTIONS);
+    if ((options as RunOptions).journal || isStore(options.store)) {
+      throw misuse(
+        "a stepper writes to no store; its `journal` and its outcome's `store` are text and data",
+      );
+    }
+    const handle = this.#starter(input, options, options.store)(newRunId());
+    return new Stepper(handle, options, this.#needs);
+  }
+
+  #runStored(input: unknown, options: RunOptions<object>, storage: Storage) {
+    storage.expectNoJournal();
+    const handle = this.#starter(input, options, storage.regions)(newRunId());
+    return storage.drive(new Engine(handle, this.#templates).admit(options, this.#needs));
+  }
+
+  /** A way to start this run, as often as needed. Given an id, the run keeps a journal. */
+  #starter(
+    input: unknown,
+    options: RunOptions<object>,
+    regions: unknown,
+  ): (id?: string) => RunHandle {
+    const settings = settingsJson(options);
+    const argument = dataJson("input", input);
+    const store = regions === undefined ? undefined : dataJson("store", regions);
+    const now = Date.now();
+    return (id) => attempt(() => this.handle.start(settings, argument, store, id, now));
+  }
+}
+
+function dataJson(name: string, value: unknown): string {
+  try {
+    return toJson(value);
+  } catch (error) {
+    throw misuse(`the ${name} is not JSON: ${messageOf(error)}`);
+  }
+}

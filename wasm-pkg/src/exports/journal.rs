@@ -1,0 +1,132 @@
+//! Runs that come from a journal.
+
+use std::sync::Arc;
+
+use redexa_core::cost::Limits;
+use redexa_core::journal::Journal;
+use redexa_core::program::{ActionKind, Program};
+use redexa_core::run::{Answer, Poll, Position, Reply, Resumption, Run, Settings};
+use redexa_core::value::{Text, Value};
+use wasm_bindgen::prelude::*;
+
+use super::boundary::{compile, read, refuse, refuse_error};
+use super::program::read_settings;
+use super::run::{Origin, RunHandle};
+
+/// Replays a journal, and goes on from its end. `answers` maps ids to answers.
+#[wasm_bindgen(js_name = resumeJournal)]
+pub fn resume(
+    text: &str,
+    settings: Option<String>,
+    answers: &str,
+    now: f64,
+) -> Result<RunHandle, String> {
+    let (journal, program) = open(text)?;
+    let Settings { budget, .. } = host_settings(&journal, settings)?;
+    let with = Resumption {
+        answers: read_answers(answers)?,
+        budget: (budget != Limits::default()).then_some(budget),
+        now: now as u64,
+    };
+    let origin = Origin {
+        store: journal.header.store.clone(),
+        is_torn: journal.intact < text.len() || !text.ends_with('\n'),
+        ..Origin::default()
+    };
+    Ok(RunHandle::new(Run::resume(program, journal, with).map_err(refuse_error)?, Some(origin)))
+}
+
+/// A run that takes its replies from a journal.
+#[wasm_bindgen(js_name = replayJournal)]
+pub fn replay(text: &str) -> Result<RunHandle, String> {
+    let (journal, program) = open(text)?;
+    Ok(RunHandle::new(Run::replay(program, journal).map_err(refuse_error)?, None))
+}
+
+/// The same, with an edited program.
+pub(super) fn replay_edited(text: &str, edited: Arc<Program>) -> Result<RunHandle, String> {
+    let (journal, recorded) = open(text)?;
+    let divergence = Run::compare(recorded, edited.clone(), journal.clone()).err();
+    let run = Run::replay(edited, journal).map_err(refuse_error)?;
+    Ok(RunHandle::new(run, Some(Origin { divergence, ..Origin::default() })))
+}
+
+/// A new run that follows a journal up to the request `at`.
+#[wasm_bindgen(js_name = forkJournal)]
+pub fn fork(
+    text: &str,
+    settings: Option<String>,
+    at: &str,
+    reply: Option<String>,
+    id: &str,
+    now: f64,
+) -> Result<RunHandle, String> {
+    let (journal, program) = open(text)?;
+    let Settings { budget, .. } = host_settings(&journal, settings)?;
+    if budget != Limits::default() && budget != journal.settings.budget {
+        return Err(refuse("usage", "a fork keeps the run's `budget`; change it when you resume"));
+    }
+    let at = at.parse().map_err(|_| refuse("usage", format_args!("`{at}` is no request's id")))?;
+    let reply = reply.map(|json| read_reply(&program, &journal, &at, &json)).transpose()?;
+    let (run, repeats) =
+        Run::fork(program, journal, &at, reply, id.into(), now as u64).map_err(refuse_error)?;
+    Ok(RunHandle::new(run, Some(Origin { repeats, ..Origin::default() })))
+}
+
+fn open(text: &str) -> Result<(Journal, Arc<Program>), String> {
+    let journal = Journal::parse(text).map_err(|error| refuse("journal", error.message))?;
+    let program = compile(journal.sources.clone())?;
+    Ok((journal, program))
+}
+
+/// A host may pass the options that it started the run with, but must not think a new grant holds.
+fn host_settings(journal: &Journal, json: Option<String>) -> Result<Settings, String> {
+    let settings = read_settings(json.as_deref())?;
+    if settings.grant.is_some() && settings.grant != journal.settings.grant {
+        return Err(refuse(
+            "usage",
+            "a run keeps the `grant` that it began with, which is not this one",
+        ));
+    }
+    Ok(settings)
+}
+
+fn read_answers(json: &str) -> Result<Vec<(Text, Answer)>, String> {
+    let Value::Record(answers) = read("answers", json)? else {
+        return Err(refuse("usage", "`answers` maps each request's id to its answer"));
+    };
+    let answer = |(id, given): (&Text, &Value)| {
+        let answer = match (given, given.field("result"), given.field("error")) {
+            (Value::Bool(granted), ..) => Answer::Approved(*granted),
+            (_, Some(result), None) => Answer::Result(result.clone()),
+            (_, None, Some(Value::Str(message))) => Answer::Failed(message.into()),
+            _ => {
+                let forms = "true, false, `{ result }` or `{ error: \"why\" }`";
+                return Err(refuse("usage", format_args!("the answer to `{id}` must be {forms}")));
+            }
+        };
+        Ok((id.clone(), answer))
+    };
+    answers.iter().map(answer).collect()
+}
+
+/// Reads a fork's reply in the way that the request at `at` calls for.
+fn read_reply(
+    program: &Arc<Program>,
+    journal: &Journal,
+    at: &Position,
+    json: &str,
+) -> Result<Reply, String> {
+    let mut run = Run::replay(program.clone(), journal.clone()).map_err(refuse_error)?;
+    run.watch();
+    while run.poll(u32::MAX) != Poll::Stopped {}
+    let name =
+        run.take_events().into_iter().find(|event| event.id == *at).map(|event| event.action);
+    let action = program.actions.iter().find(|action| Some(&action.name) == name.as_ref());
+    Ok(match action.map(|action| &action.kind) {
+        Some(ActionKind::Model(_)) if json.starts_with('"') => Reply::Text(read("reply", json)?),
+        Some(ActionKind::Model(_)) => Reply::Model(read("reply", json)?),
+        Some(ActionKind::Approve) => Reply::Approved(read("reply", json)?),
+        _ => Reply::Value(read("reply", json)?),
+    })
+}
