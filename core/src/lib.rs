@@ -2,6 +2,28 @@
 //!
 //! The crate does no I/O and reads no clock. Each module is one phase, and imports only from the
 //! phases listed before it.
+//!
+//! ```
+//! use redexa_core::handler::{Handler, drive};
+//! use redexa_core::model::{ModelReply, ModelRequest};
+//! use redexa_core::run::{Failure, Run, Secrets, Settings, Start, plan};
+//!
+//! struct Shout;
+//!
+//! impl Handler for Shout {
+//!     async fn model(&self, request: &ModelRequest) -> Result<ModelReply, Failure> {
+//!         Ok(request.user.to_uppercase().as_str().into())
+//!     }
+//! }
+//!
+//! # futures_util::FutureExt::now_or_never(async {
+//! let program = redexa_core::compile("agent a {} let main = Pair(a, Id)".into()).unwrap();
+//! let start = Start { input: "hi".into(), id: "run-1".into(), ..Start::default() };
+//! let mut run = Run::start(plan(program, Settings::default()).unwrap(), start).unwrap();
+//! let outcome = drive(&mut run, &Shout, &Secrets::default()).await.unwrap();
+//! assert_eq!(outcome.value.unwrap().to_json(), r#"["HI","hi"]"#);
+//! # }).unwrap();
+//! ```
 
 #![no_std]
 

@@ -42,7 +42,8 @@ impl Run {
             |entry: &Entry, to: &Position| matches!(entry, Entry::Reply { id, .. } if id == to);
         let cut =
             journal.entries.iter().rposition(|entry| answers(entry, at)).ok_or_else(unknown)?;
-        let Survey { unspent, mut repeats } = Survey::of(program.clone(), journal.clone(), cut)?;
+        let Survey { unspent, mut repeats } =
+            Survey::of(program.clone(), journal.clone(), cut, reply.is_some())?;
 
         journal.header.run = run;
         journal.entries.truncate(cut + 1);
@@ -78,7 +79,7 @@ impl Run {
 
     /// Runs the machine until no branch can move, and takes the next entry.
     fn next_quiet_entry(&mut self) -> Option<Entry> {
-        while !self.machine.run(&mut u32::MAX.clone()) {}
+        while !self.machine.run(&mut { u32::MAX }) {}
         self.next_entry()
     }
 }
@@ -92,7 +93,13 @@ struct Survey {
 }
 
 impl Survey {
-    fn of(program: Arc<Program>, journal: Journal, cut: usize) -> Result<Survey, Error> {
+    /// The call at the cut counts as made only if the fork gives it a reply.
+    fn of(
+        program: Arc<Program>,
+        journal: Journal,
+        cut: usize,
+        replied: bool,
+    ) -> Result<Survey, Error> {
         let mut survey = Survey { unspent: Vec::new(), repeats: Vec::new() };
         let mut run = Run::replay(program, journal)?;
         for index in 0.. {
@@ -105,7 +112,9 @@ impl Survey {
                     (Entry::Intent { .. }, CallKind::Tool(ToolClass::Irreversible)) => {
                         survey.repeats.push(Repeat { id, action: call.name.clone(), value });
                     }
-                    (Entry::Reply { .. }, CallKind::Tool(_)) if index <= cut => {
+                    (Entry::Reply { .. }, CallKind::Tool(_))
+                        if index < cut + usize::from(replied) =>
+                    {
                         survey.spend(&id, &value)
                     }
                     (Entry::Reply { reply: Reply::Approved(true), .. }, _) if index < cut => {
