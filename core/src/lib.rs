@@ -65,7 +65,8 @@ pub mod run;
 // The providers' HTTP formats.
 pub mod wire;
 
-// Pictures of programs.
+// Pictures of programs, and help in writing them.
+pub mod assist;
 pub mod view;
 
 // The untyped λ-calculus.

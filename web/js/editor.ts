@@ -30,9 +30,9 @@ interface Mark extends Range {
 interface Host {
   edited(text: string): void;
   /** Gets the ranges of the lines that have a breakpoint. */
-  breakpoints(lines: Range[]): void;
+  breakpoints(text: string, lines: Range[]): void;
   tokens(text: string): Mark[];
-  hover(text: string, at: number): (Range & { text: string }) | undefined;
+  hover(text: string, at: number): (Range & { message: string }) | undefined;
   complete(text: string, at: number): { label: string; detail?: string }[];
   definition(text: string, at: number): Range | undefined;
 }
@@ -110,7 +110,7 @@ function language(host: Host) {
       const hover = host.hover(view.state.doc.toString(), at);
       if (!hover) return null;
       const dom = document.createElement("div");
-      Object.assign(dom, { className: "hover", textContent: hover.text });
+      Object.assign(dom, { className: "hover", textContent: hover.message });
       return { pos: hover.from, end: hover.to, above: true, create: () => ({ dom }) };
     }),
     autocompletion({ override: [complete], icons: false }),
@@ -161,7 +161,7 @@ export class Editor {
         const toggled = transactions.some(({ effects }) =>
           effects.some((e) => e.is(toggleBreakpoint)),
         );
-        if (docChanged || toggled) host.breakpoints(breakpointLines(state));
+        if (docChanged || toggled) host.breakpoints(state.doc.toString(), breakpointLines(state));
       }),
     ];
     this.#view.setState(EditorState.create({ doc, extensions }));

@@ -38,7 +38,7 @@ export const theme = EditorView.theme({
   ".pointed": { borderRadius: "3px", background: tint("warn", 18), padding: "2px 0" },
   ".comment": { color: "var(--muted)" },
   ".keyword": { color: "var(--accent)" },
-  ".construct": { color: "var(--model)", fontWeight: "600" },
+  ".definition": { fontWeight: "700" },
   ".type": { color: "var(--tool)" },
   ".string": { color: "var(--good)" },
   ".number": { color: "var(--warn)" },

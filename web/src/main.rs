@@ -1,6 +1,9 @@
 //! The Redexa playground: a debugger for agent programs, and a lab for the λ-calculus.
 
+mod debugger;
 mod lab;
+mod menu;
+mod prose;
 mod storage;
 
 use gloo_events::EventListener;
@@ -28,6 +31,8 @@ fn App() -> Html {
             <main>
                 if in_lab {
                     <LabPage />
+                } else {
+                    <debugger::Debugger />
                 }
             </main>
         </>

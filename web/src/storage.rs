@@ -2,6 +2,12 @@
 
 /// The λ lab's text.
 pub const LAB: &str = "redexa.v1.lab";
+/// The name of the program that is open.
+pub const OPEN_PROGRAM: &str = "redexa.v1.open";
+/// Followed by a program's name: its text and input.
+pub const DRAFTS: &str = "redexa.v1.draft";
+/// The model settings, less the key.
+pub const SETTINGS: &str = "redexa.v1.settings";
 
 /// The text kept under a name.
 pub fn load(name: &str) -> Option<String> {

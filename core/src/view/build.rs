@@ -1,10 +1,11 @@
 //! Derives the graph by following a program's terms as the machine would, down every branch.
 
 use alloc::format;
-use alloc::rc::Rc;
 use alloc::string::String;
 use alloc::vec::Vec;
 
+use super::known::{Env, Known, busy_terms, operands};
+use super::label::{case, clip};
 use super::{Graph, Kind, Part};
 use crate::program::{ActionId, ActionKind, Pattern, Program, Term, Turn};
 use crate::source::Span;
@@ -16,7 +17,6 @@ const BUDGET: usize = 3000;
 const DEPTHS: [usize; 8] = [12, 8, 6, 5, 4, 3, 2, 1];
 /// Terms nested more deeply are folded, which bounds the native stack.
 const MAX_NESTING: usize = 64;
-const MAX_LABEL: usize = 28;
 
 impl Graph {
     /// The graph of `main`. A definition is drawn at each use, while the graph stays small.
@@ -36,86 +36,6 @@ impl Graph {
         }
         graph.connect();
         graph
-    }
-}
-
-/// For each term, whether it holds a construct, an action, or a call that may lead to one.
-fn busy_terms(program: &Program) -> Vec<bool> {
-    let mut busy: Vec<bool> = Vec::with_capacity(program.terms.len());
-    for (term, _) in &program.terms {
-        let is = |term: &TermId| busy.get(term.0 as usize).is_none_or(|busy| *busy);
-        busy.push(match term {
-            Term::Id | Term::Fst | Term::Snd => false,
-            Term::Global(global) => is(&program[*global].term),
-            Term::Lambda(_, body) => is(body),
-            Term::Call(callee, _) if matches!(program[*callee], Term::Var(_)) => true,
-            Term::Handle { .. } | Term::Scope(..) => true,
-            _ => term.is_function() || operands(term).iter().any(is),
-        });
-    }
-    busy
-}
-
-/// The parts of an expression, in the order in which they may be evaluated.
-fn operands(term: &Term) -> Vec<TermId> {
-    match term {
-        Term::Call(callee, arguments) => [*callee].iter().chain(arguments).copied().collect(),
-        Term::Generic(_, parts) | Term::Template(parts) | Term::List(parts) => parts.to_vec(),
-        Term::Record(members) => members.iter().map(|member| member.1).collect(),
-        Term::Field(part, _) | Term::Fail(part) | Term::Resume(part) | Term::Finish(part) => {
-            [*part].into()
-        }
-        Term::Let { value, body, .. } => [*value, *body].into(),
-        Term::Branch { test, then, otherwise } => [*test, *then, *otherwise].into(),
-        Term::Match(subject, arms) => {
-            [*subject].into_iter().chain(arms.iter().map(|arm| arm.1)).collect()
-        }
-        _ => Vec::new(),
-    }
-}
-
-fn binders(pattern: &Pattern) -> usize {
-    match pattern {
-        Pattern::Wildcard | Pattern::Equal(_) => 0,
-        Pattern::Bind(_) => 1,
-        Pattern::List(items, rest) => items.iter().chain(rest.as_deref()).map(binders).sum(),
-        Pattern::Record(fields) => fields.iter().map(|field| binders(&field.2)).sum(),
-        Pattern::Typed(inner, _) => binders(inner),
-    }
-}
-
-/// A function that is known without running the program.
-#[derive(Clone)]
-struct Known {
-    term: TermId,
-    env: Env,
-    /// The name of its definition.
-    name: Option<String>,
-}
-
-/// The variables that hold known functions, each with its level. The rest hold data.
-#[derive(Clone, Default)]
-struct Env {
-    size: usize,
-    functions: Rc<Vec<(usize, Known)>>,
-}
-
-impl Env {
-    fn bind(&mut self, pattern: &Pattern, value: Option<Known>) {
-        // The cap bounds the copying, and the depth of a drop.
-        if let Some(value) = value.filter(|_| self.functions.len() < MAX_NESTING) {
-            Rc::make_mut(&mut self.functions).push((self.size, value));
-        }
-        self.size += binders(pattern);
-    }
-
-    fn with(&self, pattern: &Pattern) -> Env {
-        Env { size: self.size + binders(pattern), functions: self.functions.clone() }
-    }
-
-    fn get(&self, index: u32) -> Option<Known> {
-        let level = self.size.checked_sub(index as usize + 1)?;
-        self.functions.iter().rev().find(|entry| entry.0 == level).map(|entry| entry.1.clone())
     }
 }
 
@@ -193,7 +113,7 @@ impl Builder<'_> {
             Term::Call(callee, arguments) => {
                 let function = self.evaluate(*callee, &env, row);
                 let arguments = arguments.iter().map(|it| self.evaluate(*it, &env, row)).collect();
-                return self.apply(function, *callee, id, arguments, row);
+                return self.apply(function, *callee, arguments, row);
             }
             _ if !self.busy[id.0 as usize] => {}
             Term::Branch { test, then, otherwise } => {
@@ -263,12 +183,11 @@ impl Builder<'_> {
         value
     }
 
-    /// Draws a function, written as `callee`, at the `site` where it is applied.
+    /// Draws the application of a function that is written as `callee`.
     fn apply(
         &mut self,
         function: Option<Known>,
         callee: TermId,
-        site: TermId,
         arguments: Vec<Option<Known>>,
         row: &mut Row,
     ) -> Option<Known> {
@@ -290,7 +209,8 @@ impl Builder<'_> {
         }
         if let Some(part) = row.get(first) {
             let entry = self.graph.entry(*part);
-            [callee, site].into_iter().for_each(|term| self.place(term, entry));
+            self.graph.callees.insert(callee.0);
+            self.place(callee, entry);
             function.into_iter().for_each(|function| self.place(function.term, entry));
         }
         value
@@ -402,7 +322,7 @@ impl Builder<'_> {
     fn operand(&mut self, id: TermId, env: &Env) -> usize {
         let mut row = Row::new();
         let function = self.evaluate(id, env, &mut row);
-        self.apply(function, id, id, Vec::new(), &mut row);
+        self.apply(function, id, Vec::new(), &mut row);
         self.series(row, id)
     }
 
@@ -464,30 +384,4 @@ impl Builder<'_> {
         });
         index
     }
-}
-
-/// A short name for a pattern.
-fn case(program: &Program, pattern: &Pattern) -> String {
-    match pattern {
-        Pattern::Wildcard => "_".into(),
-        Pattern::Bind(name) => program[*name].into(),
-        Pattern::Equal(value) => serde_json::to_string(value).unwrap_or_default(),
-        Pattern::List(items, None) if items.is_empty() => "[]".into(),
-        Pattern::List(..) => "[…]".into(),
-        Pattern::Record(_) => "{…}".into(),
-        Pattern::Typed(inner, _) => case(program, inner),
-    }
-}
-
-/// The start of a text, on one line and with no control characters.
-fn clip(text: &str) -> String {
-    let words = text.split(|c: char| c.is_whitespace() || c.is_control());
-    let words = words.filter(|word| !word.is_empty());
-    let mut characters = words.flat_map(|word| [' '].into_iter().chain(word.chars())).skip(1);
-    let mut line: String = characters.by_ref().take(MAX_LABEL).collect();
-    if characters.next().is_some() {
-        line.pop();
-        line.push('…');
-    }
-    line
 }

@@ -1,6 +1,6 @@
 //! The graph: nodes in nested parts, and the edges that the nesting implies.
 
-use alloc::collections::BTreeMap;
+use alloc::collections::{BTreeMap, BTreeSet};
 use alloc::string::String;
 use alloc::vec::Vec;
 
@@ -15,6 +15,8 @@ pub struct Graph {
     pub edges: Vec<Edge>,
     /// For a term's index, the nodes that stand for it: one for each time that it is drawn.
     pub(super) places: BTreeMap<u32, Vec<usize>>,
+    /// The indices of the terms that are applied as functions.
+    pub(super) callees: BTreeSet<u32>,
 }
 
 /// A node, or an arrangement of other parts.

@@ -5,6 +5,8 @@
 mod build;
 mod declarations;
 mod graph;
+mod known;
+mod label;
 mod layout;
 mod monitor;
 mod text;

@@ -6,7 +6,7 @@ use alloc::vec::Vec;
 use core::iter::successors;
 
 use super::{Graph, Kind, Way};
-use crate::value::TermId;
+use crate::run::{Rule, Transition};
 
 /// The node of each step of a run, and the steps at which each edge was taken.
 ///
@@ -20,7 +20,7 @@ pub struct Trail {
     /// For each node, the last step that came to it along an edge.
     arrivals: Vec<Option<usize>>,
     /// Where each branch of the run is.
-    cursors: BTreeMap<Vec<u32>, usize>,
+    cursors: BTreeMap<u32, usize>,
 }
 
 impl Trail {
@@ -36,11 +36,6 @@ impl Trail {
         Trail { nodes: vec![0], crossings, entries, arrivals, cursors: BTreeMap::new() }
     }
 
-    /// How many steps it has followed.
-    pub fn steps(&self) -> usize {
-        self.nodes.len() - 1
-    }
-
     /// The node at which a step took place.
     pub fn node(&self, step: usize) -> Option<usize> {
         self.nodes.get(step).copied()
@@ -52,27 +47,33 @@ impl Trail {
         &steps[..steps.partition_point(|taken| *taken <= step)]
     }
 
-    /// Adds a step that a branch took at a term.
-    pub fn follow(&mut self, graph: &Graph, term: TermId, branch: &[u32]) {
-        let mut lineage = (0..=branch.len()).rev();
-        let cursor = lineage.find_map(|depth| self.cursors.get(&branch[..depth]));
-        let cursor = cursor.copied().unwrap_or(0);
-        // A term with no node of its own is part of the work at the cursor.
-        let Some(node) = graph.places.get(&term.0).and_then(|nodes| nearest(graph, nodes, cursor))
-        else {
-            return self.nodes.push(cursor);
-        };
+    /// Adds the run's next step.
+    pub fn follow(&mut self, graph: &Graph, step: &Transition) {
+        let latest = self.nodes.last().copied().unwrap_or(0);
+        let cursor = self.cursors.entry(step.branch).or_insert(latest);
+        let mut moved = false;
+        for term in [step.site, step.term] {
+            // Naming a function is not yet applying it.
+            let only_names = step.rule == Rule::Close
+                || step.rule == Rule::Var && graph.callees.contains(&term.0);
+            let copies = graph.places.get(&term.0).filter(|_| !only_names);
+            // A term with no node of its own is part of the work at the cursor.
+            if let Some(node) = copies.and_then(|copies| nearest(graph, copies, *cursor)) {
+                (*cursor, moved) = (node, true);
+            }
+        }
+        if step.rule == Rule::Halt {
+            (*cursor, moved) = (graph.exit(graph.parts.len() - 1), true);
+        }
+        let node = *cursor;
         self.nodes.push(node);
-        self.cursors.insert(branch.to_vec(), node);
-        self.arrive(graph, node, false);
-    }
-
-    /// Notes that the last step gave the run's result.
-    pub fn finish(&mut self, graph: &Graph) {
-        let end = graph.exit(graph.parts.len() - 1);
-        self.arrive(graph, end, false);
-        self.nodes.pop();
-        self.nodes.push(end);
+        // An ended branch's number is used again, by one that starts from its own fork.
+        if matches!(step.rule, Rule::PairMid | Rule::PairRet | Rule::Raise) {
+            self.cursors.remove(&step.branch);
+        }
+        if moved {
+            self.arrive(graph, node, false);
+        }
     }
 
     /// Takes the edges by which the run came to a node, unless it was there already.
@@ -85,7 +86,7 @@ impl Trail {
         if graph.parts[node].kind != Kind::Join {
             open.drain(..open.len().saturating_sub(1));
         }
-        let step = self.steps();
+        let step = self.nodes.len() - 1;
         for (_, edge) in open {
             if is_waypoint(graph, graph.edges[edge].from) {
                 self.arrive(graph, graph.edges[edge].from, true);

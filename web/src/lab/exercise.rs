@@ -5,7 +5,8 @@ use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
 use super::compare::TermProps;
-use super::term::{Text, line, prose};
+use super::term::{Text, line};
+use crate::prose::prose;
 
 #[derive(Clone, Default)]
 struct Progress {

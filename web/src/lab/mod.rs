@@ -22,9 +22,10 @@ use web_sys::HtmlTextAreaElement;
 use yew::prelude::*;
 
 use self::examples::EXAMPLES;
-use self::menu::{Menu, strategy_menu};
-use self::term::prose;
+use self::menu::strategy_menu;
 use self::workbench::Workbench;
+use crate::menu::Menu;
+use crate::prose::prose;
 
 /// The lab's text belongs to the page around it, which stores and shares it.
 #[derive(Properties, PartialEq)]

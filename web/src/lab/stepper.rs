@@ -8,8 +8,9 @@ use yew::prelude::*;
 
 use super::graph::ReductionGraph;
 use super::session::{FUEL, MAX_SIZE, Move, Session};
-use super::term::{Text, TextProps, line, prose};
+use super::term::{Text, TextProps, line};
 use super::tree::Tree;
+use crate::prose::prose;
 
 /// The most lines of a derivation that are listed.
 pub const LINES: usize = 60;

@@ -23,15 +23,6 @@ pub fn line(term: &Term, redex: Option<Redex>, notation: Notation) -> Html {
     }
 }
 
-/// A sentence of the core's, whose terms are in backticks.
-pub fn prose(text: &str) -> Html {
-    let piece = |(index, text): (usize, &str)| match index % 2 {
-        0 => html! { {text} },
-        _ => html! { <code>{text}</code> },
-    };
-    text.split('`').enumerate().map(piece).collect()
-}
-
 #[derive(Properties, PartialEq)]
 pub struct TextProps {
     pub term: Term,

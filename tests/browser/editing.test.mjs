@@ -1,0 +1,107 @@
+import assert from "node:assert/strict";
+import { readFile } from "node:fs/promises";
+import { test } from "node:test";
+import { DESK, openDebugger } from "./debugger.mjs";
+
+test("an error is underlined in place, with its cause and a hint", async (t) => {
+  const { page, editor, button } = await openDebugger(
+    t,
+    'agent draft { system: "é 😀" }\nlet main = drafy',
+  );
+  const problems = page.getByRole("list", { name: "Problems" });
+  assert.match(await problems.textContent(), /line 2, column 12.*drafy.*hint: .*draft/);
+  assert.equal(await editor.locator(".cm-lintRange-error").textContent(), "drafy");
+  assert(await button("Run").isDisabled());
+
+  await problems.getByRole("button").click();
+  await page.keyboard.type("draft >>");
+  await problems.getByText(/E0\d\d at line 2/).waitFor();
+  await page.keyboard.type(" Id");
+  await problems.waitFor({ state: "detached" });
+  assert(await button("Run").isEnabled());
+});
+
+test("the editor highlights, explains, completes and formats", async (t) => {
+  const { page, editor, press, text } = await openDebugger(
+    t,
+    "agent   summarise {}\nlet main = summarise",
+  );
+  assert.deepEqual(await editor.locator(".keyword").allTextContents(), ["agent", "let"]);
+  await editor.locator(".definition").last().hover();
+  await page.locator(".hover", { hasText: "Str -> Str" }).waitFor();
+  await page.keyboard.type(" >> summ");
+  await page.getByRole("option", { name: "summarise" }).click();
+  await press("Format");
+  assert.match(await text(), /^agent summarise.*let main = summarise >> summarise\n$/s);
+});
+
+test("an input of the wrong type is refused by name", async (t) => {
+  const { page, press, result } = await openDebugger(t, "flow main(n: Int) -> Int = n + 1", "one");
+  await press("Run");
+  assert.match(await result(), /JSON for Int/);
+  await page.getByRole("textbox", { name: "Input" }).fill("41");
+  await press("Run");
+  assert.equal(await result(), "42");
+});
+
+test("work survives a reload, and opening an example never overwrites it", async (t) => {
+  const { page, editor, press, text } = await openDebugger(t, DESK, "my input");
+  await page.getByLabel("Example").selectOption({ index: 1 });
+  const example = await text();
+  await editor.fill("// unfinished (");
+  await page.reload();
+  await editor.waitFor();
+  assert.equal(await text(), "// unfinished (");
+  await press("Restore");
+  assert.equal(await text(), example);
+  await page.getByLabel("Example").selectOption({ index: 0 });
+  assert.equal(await text(), DESK);
+  assert.equal(await page.getByRole("textbox", { name: "Input" }).inputValue(), "my input");
+});
+
+test("markup stays text, and the page's policy blocks inline scripts", async (t) => {
+  const markup = "<img src=x onerror=alert(1)>";
+  const { page, graph, press, result } = await openDebugger(
+    t,
+    `let main = Route(\\(x: Str). x, { "${markup}": Id }, Id)`,
+    markup,
+  );
+  await press("Run");
+  assert.equal(await result(), markup);
+  assert.equal(await graph.locator(".taken .case").textContent(), markup);
+  assert.equal(await page.locator("main img").count(), 0);
+  const policy = await page.locator("meta[http-equiv]").getAttribute("content");
+  assert.match(
+    policy,
+    /^default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; style-src 'self';/,
+  );
+});
+
+const axe = await readFile(new URL(import.meta.resolve("axe-core/axe.min.js")), "utf8");
+
+for (const [colorScheme, width] of [
+  ["light", 1440],
+  ["dark", 390],
+]) {
+  test(`the ${colorScheme} page fits ${width} px, and axe finds no violation`, async (t) => {
+    const options = { colorScheme, viewport: { width, height: 844 } };
+    const { page, region, press, stepTo } = await openDebugger(t, DESK, "hello", options);
+    await page.evaluate(axe);
+    const audit = async () => {
+      const { violations } = await page.evaluate("axe.run({ preload: false })");
+      const places = violations.flatMap(({ id, nodes }) =>
+        nodes.map(({ html }) => `${id}: ${html}`),
+      );
+      assert.deepEqual(places, []);
+      assert.equal(await page.evaluate("document.documentElement.scrollWidth"), width);
+    };
+    await stepTo("C-Lam");
+    await audit();
+    await press("Run");
+    await region("Result").waitFor();
+    await audit();
+    await page.getByRole("button", { name: "Model settings" }).click();
+    await page.getByRole("radio", { name: "Endpoint" }).check();
+    await audit();
+  });
+}

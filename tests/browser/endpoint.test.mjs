@@ -1,0 +1,127 @@
+import assert from "node:assert/strict";
+import { EventEmitter, once } from "node:events";
+import { readFile } from "node:fs/promises";
+import { json } from "node:stream/consumers";
+import { test } from "node:test";
+import { DESK, openDebugger } from "./debugger.mjs";
+import { listen, siteUrl } from "./site.mjs";
+
+const KEY = "test-key-0123456789";
+
+/** Opens the debugger on a loopback endpoint, which answers each call with `respond`. */
+async function openOnEndpoint(t, program, respond) {
+  const calls = [];
+  const server = await listen(async (request, response) => {
+    response.setHeader("access-control-allow-origin", "*");
+    response.setHeader("access-control-allow-headers", "authorization, content-type");
+    if (request.method === "OPTIONS") return response.end();
+    calls.push({ url: request.url, key: request.headers.authorization, body: await json(request) });
+    respond(response, calls.length);
+  });
+  t.after(server.close);
+  const view = await openDebugger(t, program, "My screen is blank.");
+  await view.configure("Endpoint", {
+    "Base URL": `${server.origin}/v1`,
+    Model: "tiny",
+    "API key": KEY,
+  });
+  return { ...view, calls, server };
+}
+
+function stream(response, content) {
+  if (!response.headersSent) response.writeHead(200, { "content-type": "text/event-stream" });
+  response.write(`data: ${JSON.stringify({ choices: [{ index: 0, delta: { content } }] })}\n\n`);
+}
+
+function finish(response, content) {
+  stream(response, content);
+  const usage = { prompt_tokens: 10, completion_tokens: 3 };
+  const choices = [{ index: 0, delta: {}, finish_reason: "stop" }];
+  response.end(`data: ${JSON.stringify({ choices, usage })}\n\ndata: [DONE]\n\n`);
+}
+
+test("a routed, guarded program is stepped against an endpoint", async (t) => {
+  const replies = ["tech", "A reply that is far too long.", "<b>Reboot</b>"];
+  const { page, region, server, calls, press, stepTo, frames, node, reached, result } =
+    await openOnEndpoint(t, DESK, (response, count) => finish(response, replies[count - 1]));
+  const origins = new Set();
+  page.on("request", (request) => origins.add(new URL(request.url()).origin));
+
+  await stepTo("C-Lam");
+  assert.deepEqual([await frames(), await node()], [["RouteK", "HaltK"], "classify"]);
+  await stepTo("C-GuardRetry");
+  assert.deepEqual(await frames(), ["GuardK", "HaltK"]);
+  assert.match(await region("Continuation").textContent(), /1 retry left/);
+  await press("Run");
+  assert.equal(await result(), "<b>Reboot</b>");
+  assert.match(await region("Result").textContent(), /3 calls · 39 tokens/);
+  assert.doesNotMatch(await region("Result").textContent(), /mock/);
+  assert.deepEqual((await reached()).slice(0, 5), [
+    "input",
+    "Route",
+    "classify",
+    "Guard ≤ 3",
+    "tech",
+  ]);
+
+  // Going over the past again calls nothing.
+  await page.getByRole("slider").fill("0");
+  await press("Run");
+  assert.equal(await result(), "<b>Reboot</b>");
+  assert.deepEqual(
+    calls.map(({ url, key, body }) => [url, key, body.model, body.messages.at(-1).content]),
+    Array(3).fill(["/v1/chat/completions", `Bearer ${KEY}`, "tiny", "My screen is blank."]),
+  );
+  const [download] = await Promise.all([page.waitForEvent("download"), press("Save journal")]);
+  const journal = await readFile(await download.path(), "utf8");
+  assert(replies.every((reply) => journal.includes(reply)) && !journal.includes(KEY));
+  const call = region("Actions").locator("details").last();
+  await call.locator("summary").click();
+  assert.match(await call.textContent(), /systemYou fix things\.userMy screen is blank\./);
+  assert.deepEqual(
+    [...origins].filter((origin) => !siteUrl.startsWith(origin)),
+    [server.origin],
+  );
+});
+
+test("a reply shows as it streams in, and Reset ends the call", async (t) => {
+  const responses = new EventEmitter();
+  const { region, press } = await openOnEndpoint(t, "agent a {}\nlet main = a", (response) => {
+    stream(response, "Once upon");
+    response.on("close", () => responses.emit("closed"));
+  });
+  await press("Run");
+  await region("Actions").getByText("Once upon").waitFor();
+  await Promise.all([once(responses, "closed"), press("Reset")]);
+});
+
+test("a 401 is named, the text is kept, and the key is not", async (t) => {
+  const { page, editor, press, result, text } = await openOnEndpoint(t, DESK, (response) => {
+    response.writeHead(401, { "content-type": "application/json" });
+    response.end(JSON.stringify({ error: { message: `Incorrect API key provided: ${KEY}` } }));
+  });
+  await press("Run");
+  assert.match(await result(), /401/);
+  assert.match(await result(), /key/);
+  assert(!(await page.locator("body").innerText()).includes(KEY));
+  assert.equal(await text(), DESK);
+
+  await page.reload();
+  await editor.waitFor();
+  assert(!JSON.stringify(await page.context().storageState()).includes(KEY));
+  await page.getByRole("button", { name: "Model settings: Mock model" }).click();
+  await page.getByRole("radio", { name: "Endpoint" }).check();
+  assert.equal(await page.getByLabel("Model", { exact: true }).inputValue(), "tiny");
+  assert.equal(await page.getByLabel("API key").inputValue(), "");
+});
+
+test("a dead endpoint is named, and so is a malformed address", async (t) => {
+  const { page, server, configure, press, result, text } = await openOnEndpoint(t, DESK, () => {});
+  server.close();
+  await press("Run");
+  assert((await result()).includes(new URL(server.origin).host), await result());
+  assert.equal(await text(), DESK);
+
+  await configure("Endpoint", { "Base URL": "not an address" });
+  await page.getByRole("dialog").getByRole("alert").getByText(/http/).waitFor();
+});

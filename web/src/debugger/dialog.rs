@@ -1,0 +1,36 @@
+//! A modal dialog.
+
+use wasm_bindgen::JsCast;
+use web_sys::HtmlDialogElement;
+use yew::prelude::*;
+
+#[derive(Properties, PartialEq)]
+pub struct DialogProps {
+    pub title: AttrValue,
+    /// Called when Escape closes it.
+    pub on_close: Callback<()>,
+    pub children: Html,
+}
+
+/// Open for as long as it is mounted.
+#[component]
+pub fn Dialog(DialogProps { title, on_close, children }: &DialogProps) -> Html {
+    let dialog = use_node_ref();
+    use_effect_with(dialog.clone(), |dialog| {
+        let focused = web_sys::window().and_then(|window| window.document()?.active_element());
+        if let Some(dialog) = dialog.cast::<HtmlDialogElement>() {
+            let _ = dialog.show_modal();
+        }
+        // A dialog that is removed, rather than closed, does not give the focus back.
+        move || {
+            let focused = focused.and_then(|it| it.dyn_into::<web_sys::HtmlElement>().ok());
+            yew::platform::spawn_local(async move { drop(focused.map(|it| it.focus())) });
+        }
+    });
+    html! {
+        <dialog ref={dialog} aria-label={title} oncancel={on_close.reform(|_| ())}>
+            <h2>{title}</h2>
+            {children.clone()}
+        </dialog>
+    }
+}

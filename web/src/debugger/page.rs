@@ -1,0 +1,155 @@
+//! Where the debugger's views go, and the pieces that they share.
+
+use std::ops::Deref;
+use std::rc::Rc;
+
+use wasm_bindgen::JsCast;
+use web_sys::{Element, HtmlTextAreaElement};
+use yew::prelude::*;
+
+use super::drafts::EXAMPLES;
+use super::driver::{Driver, Signal};
+use super::graph::GraphPane;
+use super::session::Session;
+use super::settings::SettingsDialog;
+use super::{Debugger, Message, actions, checks, machine};
+use crate::menu::Menu;
+
+impl Debugger {
+    pub(super) fn page(&self, context: &Context<Self>) -> Html {
+        let link = context.link();
+        let session = self.driver.as_ref().map(|driver| &driver.session);
+        let state = session.map(|session| session.timeline.machine().state());
+        let branch = session.and_then(|session| Some(session.timeline.machine().last()?.branch));
+        let is_stale = self.checked.program.is_none();
+        let on_point = link.batch_callback(move |span| (!is_stale).then_some(Message::Point(span)));
+        html! {
+            <div class="debugger">
+                {self.toolbar(context)}
+                <div class="column">
+                    {self.program(context)}
+                    {checks::checks(&self.checked, link.callback(Message::Pick))}
+                </div>
+                if let Some(drawing) = &self.drawing {
+                    <GraphPane
+                        drawing={Same(drawing.clone())}
+                        {is_stale}
+                        current={session.and_then(Session::node)}
+                        taken={session.map(Session::taken).unwrap_or_default()}
+                        on_point={on_point.clone()}
+                    >
+                        if let Some(session) = session {
+                            {machine::transitions(&session.rules, session.cursor(), link.callback(Message::Seek))}
+                        }
+                        {machine::step(state.as_ref())}
+                    </GraphPane>
+                } else {
+                    {pane("Transition graph", "graph", Html::default(), html! { <p class="note">{"The graph appears once the program has no errors."}</p> })}
+                }
+                <div class="column">
+                    {self.refusal.as_ref().map(actions::failure)}
+                    {self.driver.as_ref().map(actions::result)}
+                    {machine::continuation(state.as_ref(), &on_point)}
+                    {machine::registers(state.as_ref(), branch)}
+                    {actions::trace(session, link.callback(|_| Message::SaveJournal))}
+                </div>
+                {self.driver.as_ref().and_then(|driver| self.question(context, driver))}
+                if self.is_setting {
+                    <SettingsDialog settings={self.settings.clone()} on_close={link.callback(Message::CloseSettings)} />
+                }
+            </div>
+        }
+    }
+
+    fn program(&self, context: &Context<Self>) -> Html {
+        let link = context.link();
+        let items: Vec<_> = EXAMPLES.iter().map(|it| it.title.as_str()).collect();
+        let chosen = EXAMPLES.iter().position(|it| it.file == self.example.file).unwrap_or(0);
+        let oninput = link.callback(|event: InputEvent| {
+            Message::Input(event.target_unchecked_into::<HtmlTextAreaElement>().value())
+        });
+        let program = self.checked.program.as_ref();
+        let takes_none = program.is_some_and(|it| it.input.as_ref().is_none_or(Vec::is_empty));
+        html! {
+            <section class="pane program" aria-label="Source">
+                <header>
+                    <Menu label="Example" {items} {chosen} on_choose={link.callback(Message::Open)} />
+                    if self.is_unsaved {
+                        <span role="alert"><span class="badge bad">{"not saved"}</span></span>
+                    }
+                    if self.draft != self.example.original() {
+                        <button class="quiet" title="Go back to the example as it came" onclick={link.callback(|_| Message::Restore)}>{"Restore"}</button>
+                    }
+                    <button class="quiet" onclick={link.callback(|_| Message::Format)}>{"Format"}</button>
+                </header>
+                <div class="editor" ref={&self.editor_parent} />
+                <label class="input" hidden={takes_none}>
+                    {"Input"}
+                    <textarea rows="1" spellcheck="false" aria-label="Input" value={self.draft.input.clone()} {oninput} />
+                </label>
+            </section>
+        }
+    }
+
+    /// The oldest call that waits for the user, while the run can't go on without it.
+    fn question(&self, context: &Context<Self>, driver: &Driver) -> Option<Html> {
+        let (ticket, run) = (*driver.questions.first().filter(|_| driver.is_waiting())?, self.runs);
+        let on_reply = context
+            .link()
+            .callback(move |reply| Message::Signal(run, Signal::Reply(ticket, reply)));
+        let on_close = context.link().callback(|()| Message::RunOrPause);
+        Some(actions::question(driver.session.timeline.run().call(ticket)?, on_reply, on_close))
+    }
+}
+
+/// A titled region whose body scrolls.
+pub fn pane(title: &'static str, class: &'static str, aside: Html, body: Html) -> Html {
+    html! {
+        <section class={classes!("pane", class)} aria-label={title}>
+            <header><h2>{title}</h2>{aside}</header>
+            <div class="body" tabindex="0">{body}</div>
+        </section>
+    }
+}
+
+/// A row of a `facts` list.
+pub fn fact(name: &'static str, value: Html) -> Html {
+    html! { <><dt>{name}</dt><dd>{value}</dd></> }
+}
+
+/// Scrolls a pane, but never the page, so that an element inside it is in view.
+pub fn reveal(pane: &NodeRef, selector: &str) {
+    let Some(pane) = pane.cast::<Element>() else { return };
+    let Ok(Some(element)) = pane.query_selector(selector) else { return };
+    let (outer, inner) = (pane.get_bounding_client_rect(), element.get_bounding_client_rect());
+    let shift = |before: f64, after: f64| (before - 32.0).min(0.0) + (32.0 - after).max(0.0);
+    pane.scroll_by_with_x_and_y(
+        shift(inner.left() - outer.left(), outer.right() - inner.right()),
+        shift(inner.top() - outer.top(), outer.bottom() - inner.bottom()),
+    );
+}
+
+/// Has the browser save a text as a file.
+pub fn download(name: &str, text: &str) -> Option<()> {
+    let link = web_sys::window()?.document()?.create_element("a").ok()?;
+    let address = format!("data:application/octet-stream,{}", js_sys::encode_uri_component(text));
+    link.set_attribute("href", &address).and(link.set_attribute("download", name)).ok()?;
+    link.dyn_ref().map(web_sys::HtmlElement::click)
+}
+
+/// A property that is compared by address.
+pub struct Same<T>(pub Rc<T>);
+
+impl<T> PartialEq for Same<T> {
+    fn eq(&self, other: &Self) -> bool {
+        Rc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl<T> Deref for Same<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        &self.0
+    }
+}
