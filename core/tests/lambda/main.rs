@@ -2,6 +2,7 @@
 
 #![cfg(test)]
 
+mod beside;
 mod depth;
 mod lab;
 mod properties;
