@@ -3,6 +3,7 @@
 #![cfg(test)]
 
 mod beside;
+mod church;
 mod depth;
 mod lab;
 mod properties;

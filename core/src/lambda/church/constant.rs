@@ -32,6 +32,8 @@ pub enum Constant {
     Case,
     /// `match value yes no` gives `yes` the pattern's variables, or else takes `no`.
     Match(Pattern),
+    /// `fail why` raises `failed`, or the kind of the error that it is given.
+    Fail,
     /// `raise "kind"` abandons the term around it.
     Raise,
     /// `attempt ok retry body` is `ok body`, or `retry` if the body raises what a guard retries.
@@ -46,6 +48,7 @@ impl Constant {
     pub fn arity(&self) -> usize {
         match self {
             Constant::Library(builtin) => builtin.arity(),
+            Constant::Fail => 1,
             Constant::Text(parts) => *parts,
             Constant::Record(members) => members.len(),
             Constant::Oracle(_) | Constant::Raise | Constant::Once(_) | Constant::Save(_) => 1,
@@ -77,6 +80,7 @@ impl Constant {
             Constant::Keep => "the items that passed the test",
             Constant::Case => "the selector for a label, as a boolean is for two",
             Constant::Match(_) => "a pattern, which passes its variables on or takes the other way",
+            Constant::Fail => "the error for a message",
             Constant::Raise => "an error, which abandons the term around it",
             Constant::Attempt => "a guard's attempt, which catches a failure that is worth a retry",
             Constant::Once(_) => "a definition that runs at its first use only",
@@ -133,6 +137,9 @@ impl Constant {
                     Some(values) => application(terms[1].clone(), values.iter().map(reflect)),
                     None => Term::apply(terms[2].clone(), named("I")),
                 });
+            }
+            Constant::Fail => {
+                return Err(data(0)?.field("kind").map_or("failed".into(), Value::to_text));
             }
             Constant::Attempt => return Ok(Term::apply(terms[0].clone(), terms[2].clone())),
             Constant::Oracle(_) | Constant::Raise | Constant::Once(_) | Constant::Save(_) => {

@@ -145,8 +145,7 @@ impl Encoder<'_> {
             )),
             Core::Fail(message) => {
                 let message = self.term(*message)?;
-                let raise = self.call("raise", [reflect(&"failed".into())]);
-                Ok(Term::apply(abstraction(&["why"], raise), message))
+                Ok(self.call("fail", [message]))
             }
             Core::Scope(_, body) => self.term(*body),
             _ => Err(self

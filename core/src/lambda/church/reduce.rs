@@ -46,8 +46,7 @@ impl Reducer {
                     frames.push(Frame::Function(argument.clone()));
                     *focus = function.clone();
                 }
-                let applied = matches!(frames.last(), Some(Frame::Function(_)));
-                if let Some(body) = focus.unfold().filter(|_| applied || !focus.has(LAMBDA)) {
+                if let Some(body) = focus.unfold().filter(|_| !focus.has(LAMBDA)) {
                     return Next::Step(Cause::Unfold, body);
                 }
             }
@@ -55,6 +54,11 @@ impl Reducer {
                 Some(Frame::Function(argument)) => {
                     frames.push(Frame::Argument(core::mem::replace(focus, argument)));
                     true
+                }
+                // A function keeps its name until its argument is a value, which reads better.
+                Some(Frame::Argument(function)) if let Some(body) = function.unfold() => {
+                    frames.push(Frame::Function(core::mem::replace(focus, function)));
+                    return Next::Step(Cause::Unfold, body);
                 }
                 Some(Frame::Argument(function)) => {
                     *focus = Term::apply(function, focus.clone());

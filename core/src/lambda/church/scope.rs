@@ -14,7 +14,7 @@ use crate::library::Builtin;
 use crate::program::Program;
 
 /// The constants that the definitions below, and the δ-rules, refer to by name.
-const CONSTANTS: [(&str, Constant); 13] = [
+const CONSTANTS: [(&str, Constant); 14] = [
     ("plus", Constant::Library(Builtin::Add)),
     ("minus", Constant::Library(Builtin::Subtract)),
     ("equal", Constant::Library(Builtin::Equal)),
@@ -24,6 +24,7 @@ const CONSTANTS: [(&str, Constant); 13] = [
     ("within", Constant::Within),
     ("keep", Constant::Keep),
     ("case", Constant::Case),
+    ("fail", Constant::Fail),
     ("raise", Constant::Raise),
     ("attempt", Constant::Attempt),
     ("text", Constant::Text(1)),
