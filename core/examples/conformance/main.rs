@@ -3,6 +3,7 @@
 mod elsa;
 mod json_schema;
 mod lambda_n_ways;
+mod machine_cases;
 
 use std::error::Error;
 use std::path::{Path, PathBuf};
@@ -18,6 +19,7 @@ type Suite = fn(&Path, &mut Tally) -> Fallible;
 const SUITES: &[(&str, Suite)] = &[
     ("lambda-n-ways", lambda_n_ways::run),
     ("elsa", elsa::run),
+    ("machine", machine_cases::run),
     ("json-schema", json_schema::run),
 ];
 
