@@ -10,12 +10,16 @@ const VARIANTS = {
   slim: { features: "exports", entries: ["slim"] },
 };
 
-/** The bundles made of each entry point. They differ in how they load the wasm module. */
+/**
+ * The bundles made of each entry point. They differ in how they load the wasm module, and may have
+ * entry points of their own.
+ */
 const TARGETS = [
-  { host: "node", format: "esm" },
-  { host: "node", format: "cjs" },
+  { host: "node", format: "esm", also: { full: ["cli", "temporal"] } },
+  { host: "node", format: "cjs", also: { full: ["temporal"] } },
   { host: "browser", format: "esm" },
   { host: "workerd", format: "esm" },
+  { host: "sandbox", format: "esm", only: { slim: ["temporal/workflow"] } },
 ];
 
 const source = join(root, "wasm-pkg/js");
@@ -56,11 +60,12 @@ async function bundle(variant) {
   const { deflateRawSync } = await import("node:zlib");
   const file = `${variant}.wasm`;
   copyFileSync(join(generated, `${variant}_bg.wasm`), join(dist, file));
-  const deflated = deflateRawSync(readFileSync(join(dist, file)), { level: 9 }).toString("base64");
+  const deflated = deflateRawSync(readFileSync(join(dist, file)), { level: 9 });
+  const inlined = { browser: deflated.toString("base64"), sandbox: deflated.toString("latin1") };
 
-  const bundles = TARGETS.map(({ host, format }) => {
-    const hasCli = variant === "full" && host === "node" && format === "esm";
-    const entries = [...VARIANTS[variant].entries, ...(hasCli ? ["cli"] : [])];
+  const bundles = TARGETS.map(({ host, format, also, only }) => {
+    const usual = [...VARIANTS[variant].entries, ...(also?.[variant] ?? [])];
+    const entries = only ? (only[variant] ?? []) : usual;
     const paths = {
       "#bindings": [join(generated, `${variant}.js`)],
       "#module": [join(source, `load/${host}.ts`)],
@@ -78,7 +83,7 @@ async function bundle(variant) {
       external: ["*.wasm", ...optionalPeers()],
       define: {
         WASM_FILE: JSON.stringify(`../${file}`),
-        WASM_DEFLATED: JSON.stringify(host === "browser" ? deflated : ""),
+        WASM_DEFLATED: JSON.stringify(inlined[host] ?? ""),
         ...(format === "cjs" && { "import.meta.dirname": "__dirname" }),
       },
       logOverride: { "empty-import-meta": "silent" },

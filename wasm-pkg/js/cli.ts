@@ -2,6 +2,7 @@
 // The `redexa` command.
 import { check } from "./cli/check.js";
 import { type Command, EXIT, overview, parse, usage } from "./cli/command.js";
+import { mcp } from "./cli/mcp.js";
 import { reduce } from "./cli/reduce.js";
 import { replay, resume, run } from "./cli/run.js";
 import { show } from "./cli/show.js";
@@ -16,6 +17,7 @@ const COMMANDS: Record<string, Command> = {
   replay,
   show,
   reduce,
+  mcp,
 };
 
 async function main([name, ...args]: string[]): Promise<number> {

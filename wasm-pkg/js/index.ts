@@ -1,3 +1,6 @@
 // `redexa`: the slim entry point, with the importers and the λ tools.
+export * from "./adapters/ai-sdk.js";
+export * from "./adapters/mcp.js";
+export * from "./adapters/otel.js";
 export * from "./lambda.js";
 export * from "./slim.js";

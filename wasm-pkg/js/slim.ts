@@ -5,7 +5,13 @@ import * as wasm from "./wasm.js";
 export const version: string = wasm.version();
 
 export * from "./check.js";
-export { anthropic, type EndpointModel, type EndpointOptions, openai } from "./endpoints.js";
+export {
+  anthropic,
+  type EndpointModel,
+  type EndpointOptions,
+  openai,
+  openaiResponses,
+} from "./endpoints.js";
 export { CompileError, RedexaError, type RefusalKind } from "./error.js";
 export { type MockOptions, type MockReply, mock } from "./mock.js";
 export * from "./model.js";

@@ -185,6 +185,7 @@ export class Driver {
 
     const context = {
       id,
+      repeatable: call.kind === "tool" && call.repeatable,
       get signal() {
         return flight.signal;
       },

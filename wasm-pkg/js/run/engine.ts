@@ -10,7 +10,7 @@ import type { Host } from "./types.js";
 /** A call that the host must make. */
 export type Call = { id: string; name: string; timeout?: number; delay?: number } & (
   | { kind: "model"; request: ModelRequest }
-  | { kind: "tool"; value: Json; discards: boolean }
+  | { kind: "tool"; value: Json; discards: boolean; repeatable: boolean }
   | { kind: "approval"; value: Json }
 );
 

@@ -29,6 +29,8 @@ export interface ToolContext extends CallContext {
   readonly id: string;
   /** The same each time that this call of this run is sent, and different for every other. */
   readonly idempotencyKey: string;
+  /** Whether the tool is `readonly` or `idempotent`, so that this call may be sent again. */
+  readonly repeatable: boolean;
 }
 
 /** A question for a person. */

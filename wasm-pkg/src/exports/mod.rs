@@ -1,5 +1,7 @@
 //! The functions that the TypeScript in `js/` calls. Structured values cross as JSON text.
 
+#[cfg(feature = "full")]
+mod adapters;
 pub mod boundary;
 mod check;
 mod endpoint;

@@ -3,6 +3,7 @@
 use redexa_core::model::{Message, ModelRequest, Role};
 use redexa_core::program::{ActionKind, Program, Prompt};
 use redexa_core::run::{self, Call, CallKind, Failure, Reply, Run, Secrets, Ticket, Timeline};
+use redexa_core::syntax::ast::ToolClass;
 use redexa_core::types::Type;
 use redexa_core::value::{Text, Value};
 use serde::Serialize;
@@ -93,6 +94,7 @@ struct Described<'a> {
     request: Option<&'a ModelRequest>,
     value: Value,
     discards: bool,
+    repeatable: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     timeout: Option<u64>,
     delay: u64,
@@ -245,7 +247,8 @@ impl RunHandle {
             name,
             request: self.request(),
             value,
-            discards: matches!(self.program()[call.action].output, Type::Unit),
+            discards: matches!(self.program()[call.action].output.bare(), Type::Unit),
+            repeatable: !matches!(call.kind, CallKind::Tool(ToolClass::Irreversible)),
             timeout: call.timeout_ms,
             delay: call.delay_ms,
         })

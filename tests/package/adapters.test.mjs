@@ -1,0 +1,124 @@
+// The adapters, against the real AI SDK provider, MCP SDK and OpenTelemetry SDK.
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import { test } from "node:test";
+import { createOpenAICompatible } from "@ai-sdk/openai-compatible";
+import { Client } from "@modelcontextprotocol/client";
+import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
+import {
+  BasicTracerProvider,
+  InMemorySpanExporter,
+  SimpleSpanProcessor,
+} from "@opentelemetry/sdk-trace-base";
+import { aiSdk, compile, mcpDeclarations, mcpTools, traced } from "redexa";
+import { chunk, completion, events, KEY, serve, whole } from "./support/endpoint.mjs";
+import { redexa } from "./support/process.mjs";
+
+const SERVER = join(import.meta.dirname, "support/mcp-server.mjs");
+const finder = compile(`tool find: Str -> Int readonly
+  agent main: Str -> [Int] { system: "Find.", tools: [find] }`);
+const CALL = {
+  index: 0,
+  id: "c1",
+  type: "function",
+  function: { name: "find", arguments: '{"input":"q"}' },
+};
+
+async function provider(t, ...answers) {
+  const { seen, baseURL } = await serve(t, ...answers);
+  const models = createOpenAICompatible({
+    name: "local",
+    baseURL,
+    apiKey: KEY,
+    supportsStructuredOutputs: true,
+  });
+  return { seen, options: { model: aiSdk(models("small")), tools: { find: () => 1 } } };
+}
+
+test("an AI SDK model calls a tool and gives a typed answer, after a retry", async (t) => {
+  const busy = whole({ error: { message: "busy" } }, 429, { "retry-after": "0" });
+  const { seen, options } = await provider(
+    t,
+    busy,
+    whole(completion({ tool_calls: [CALL] }, "tool_calls")),
+    whole(completion('{"value":[1]}')),
+  );
+  const { value, cost } = await finder.run("x", options);
+  assert.deepEqual([value, cost.calls, cost.tokens, cost.estimated], [[1], 2, 20, false]);
+  assert.deepEqual(seen[2].body.messages.at(-1), {
+    role: "tool",
+    tool_call_id: "c1",
+    content: "1",
+  });
+  assert.equal(seen[2].body.response_format.json_schema.schema.type, "object");
+});
+
+test("an AI SDK model streams, and a cut reply or a refused key is an error", async (t) => {
+  const stream = (reason) =>
+    whole(events(chunk({ content: '{"value":' }), chunk({ content: "[2]}" }, reason), "[DONE]"));
+  const refusal = whole({ error: { message: `bad key ${KEY}` } }, 401);
+  const { options } = await provider(t, stream("stop"), stream("length"), refusal);
+  const deltas = [];
+  const run = () =>
+    finder.run("x", { ...options, onEvent: ({ text }) => text && deltas.push(text) });
+  assert.deepEqual([(await run()).value, deltas], [[2], ['{"value":', "[2]}"]]);
+  assert.equal((await run()).error.kind, "truncated");
+  const { error, journal } = await run();
+  assert.deepEqual([error.kind, journal.includes(KEY)], ["auth", false]);
+});
+
+test("an MCP server's tools are declared, called, and left in doubt when it dies", async (t) => {
+  const client = new Client({ name: "test", version: "1.0.0" });
+  await client.connect(new StdioClientTransport({ command: process.execPath, args: [SERVER] }));
+  t.after(() => client.close());
+  const [declared, tools] = [await mcpDeclarations(client), await mcpTools(client)];
+  assert.doesNotMatch(declared, /readonly/);
+  assert.match(await mcpDeclarations(client, { trustAnnotations: true }), /readonly/);
+
+  const run = (main, input) => compile(`${declared}\nlet main = ${main}`).run(input, { tools });
+  assert.equal((await run("get_price >> \\price. price.cents + 1", { item: "tea" })).value, 4);
+  const filter = (how) => run(Object.keys(tools)[1], { how });
+  assert.equal((await filter("well")).value, "done well");
+  assert.match((await filter("badly")).error.message, /done badly/);
+  assert.equal((await filter("fatally")).waiting[0].reason, "in_doubt");
+
+  const printed = await redexa(import.meta.dirname, ["mcp", "--", process.execPath, SERVER]);
+  assert.equal(printed.stdout.trim(), declared.trim());
+});
+
+test("spans follow the GenAI conventions, and hold no text unless asked", async () => {
+  const exporter = new InMemorySpanExporter();
+  const tracer = new BasicTracerProvider({
+    spanProcessors: [new SimpleSpanProcessor(exporter)],
+  }).getTracer("test");
+  const usage = { inputTokens: 5, outputTokens: 2 };
+  const model = ({ messages }) =>
+    messages.length > 2
+      ? "[3]"
+      : { toolCalls: [{ name: "find", arguments: { input: "private" } }], usage };
+  const tools = { find: () => Promise.reject(new RangeError("private")) };
+  const spans = async (settings) => {
+    exporter.reset();
+    assert.deepEqual(
+      (await finder.run("private", traced(tracer, { model, tools }, settings))).value,
+      [3],
+    );
+    return exporter
+      .getFinishedSpans()
+      .map(({ name, status, attributes }) => ({ name, status, ...attributes }));
+  };
+  const [asked, called, ...rest] = await spans({ provider: "local" });
+  assert.deepEqual(
+    [asked.name, asked["gen_ai.agent.name"], asked["gen_ai.usage.input_tokens"]],
+    ["chat", "main", 5],
+  );
+  assert.deepEqual(
+    [called.name, called["error.type"], called.status.code],
+    ["execute_tool find", "RangeError", 2],
+  );
+  assert.doesNotMatch(JSON.stringify([asked, called, rest]), /private/);
+  assert.match(
+    (await spans({ provider: "local", recordMessages: true }))[0]["gen_ai.input.messages"],
+    /private/,
+  );
+});

@@ -1,0 +1,223 @@
+// The AI SDK's language models, as Redexa's. The types here are the part of its provider
+// specification (v2 to v4) that is used, so that the SDK need not be installed.
+import { attempt, toJson } from "../boundary.js";
+import { messageOf, misuse } from "../error.js";
+import {
+  type Delta,
+  type Json,
+  type Message,
+  type Model,
+  ModelError,
+  type ModelReply,
+  type ModelRequest,
+  type Usage,
+} from "../model.js";
+import { unwrapAnswer, wrapSchema } from "../wasm.js";
+
+/** A language model from one of the AI SDK's providers. */
+export interface AiSdkModel {
+  readonly specificationVersion: string;
+  readonly modelId: string;
+  doGenerate(options: never): PromiseLike<unknown>;
+  doStream(options: never): PromiseLike<unknown>;
+}
+
+/** What is passed to each call, beside the request. */
+export interface AiSdkOptions {
+  providerOptions?: Record<string, Record<string, Json>>;
+  headers?: Record<string, string>;
+}
+
+/** A part of a reply, or of its stream. */
+interface Part {
+  type: string;
+  id?: string;
+  text?: string;
+  delta?: string;
+  toolCallId?: string;
+  toolName?: string;
+  input?: string;
+  providerMetadata?: Record<string, Record<string, Json>>;
+  error?: unknown;
+}
+
+type Count = number | { total?: number; cacheRead?: number; reasoning?: number } | undefined;
+
+interface Result {
+  content: Part[];
+  finishReason?: string | { unified: string };
+  usage?: {
+    inputTokens: Count;
+    outputTokens: Count;
+    cachedInputTokens?: number;
+    reasoningTokens?: number;
+  };
+}
+
+/** A model that calls one of the AI SDK's. It streams when the run has a listener for events. */
+export function aiSdk(model: AiSdkModel, options: AiSdkOptions = {}): Model {
+  if (!["v2", "v3", "v4"].includes(model?.specificationVersion)) {
+    throw misuse(
+      'aiSdk() takes a provider\'s model, such as `openai("gpt-4o")`, of specification v2 to v4',
+    );
+  }
+  const call: Model = async (request, { signal, onDelta }) => {
+    if (request.model !== undefined && request.model !== model.modelId) {
+      const problem = `\`${request.agent}\` names the model \`${request.model}\`, but this one is \`${model.modelId}\``;
+      throw new ModelError(problem);
+    }
+    const settings = { ...options, ...callOptions(request), abortSignal: signal } as never;
+    const result: Result = { content: [] };
+    try {
+      if (onDelta) await readStream(await model.doStream(settings), result, onDelta);
+      else Object.assign(result, await model.doGenerate(settings));
+    } catch (error) {
+      throw failure(error, result.content.length > 0);
+    }
+    return reply(request, result);
+  };
+  return Object.assign(call, { modelId: model.modelId });
+}
+
+function callOptions({ messages, maxTokens, temperature, schema, tools }: ModelRequest) {
+  const wrapped =
+    schema === undefined ? undefined : JSON.parse(attempt(() => wrapSchema(toJson(schema))));
+  const calls = messages.flatMap(({ toolCalls = [] }) => toolCalls);
+  const names = new Map(calls.map(({ id, name }) => [id, name]));
+  return {
+    prompt: messages.map((message) => promptMessage(message, names)),
+    maxOutputTokens: maxTokens,
+    temperature,
+    responseFormat: wrapped && { type: "json", name: "answer", schema: wrapped },
+    tools: tools?.map(({ name, description, parameters }) => ({
+      type: "function",
+      name,
+      description,
+      inputSchema: parameters,
+    })),
+  };
+}
+
+function promptMessage(message: Message, toolNames: Map<string, string>) {
+  const { role, content, toolCalls = [], toolCallId = "", isError, echo } = message;
+  if (role === "system") return { role, content };
+  if (role === "tool") {
+    const output = { type: isError ? "error-text" : "text", value: content };
+    return {
+      role,
+      content: [{ type: "tool-result", toolCallId, toolName: toolNames.get(toolCallId), output }],
+    };
+  }
+  const calls = toolCalls.map((call) => ({
+    type: "tool-call",
+    toolCallId: call.id,
+    toolName: call.name,
+    input: parsedArguments(call.arguments),
+    providerOptions: call.echo,
+  }));
+  const text = content === "" && calls.length > 0 ? [] : [{ type: "text", text: content }];
+  return { role, content: [...(Array.isArray(echo) ? echo : []), ...text, ...calls] };
+}
+
+/** Providers refuse a history with malformed arguments, so those go as `{}`. */
+function parsedArguments(given: unknown): unknown {
+  try {
+    return typeof given === "string" ? JSON.parse(given) : given;
+  } catch {
+    return {};
+  }
+}
+
+async function readStream(started: unknown, result: Result, onDelta: (delta: Delta) => void) {
+  const reader = (started as { stream: ReadableStream<Part & Result> }).stream.getReader();
+  const open = new Map<string, Part>();
+  for (let next = await reader.read(); !next.done; next = await reader.read()) {
+    const part = next.value;
+    if (part.type === "error") throw part.error;
+    if (part.type === "tool-call") result.content.push(part);
+    if (part.type === "finish")
+      Object.assign(result, { finishReason: part.finishReason, usage: part.usage });
+    const type = /^(text|reasoning)-/.exec(part.type)?.[1];
+    if (!type) continue;
+    const key = `${type} ${part.id}`;
+    const whole = open.get(key) ?? { type, text: "" };
+    if (!open.has(key)) result.content.push(whole);
+    open.set(key, whole);
+    whole.text += part.delta ?? "";
+    whole.providerMetadata = part.providerMetadata ?? whole.providerMetadata;
+    if (part.delta) onDelta({ [type]: part.delta });
+  }
+}
+
+function reply({ schema }: ModelRequest, { content, finishReason, usage }: Result): ModelReply {
+  const reason = typeof finishReason === "object" ? finishReason.unified : finishReason;
+  if (reason === undefined || reason === "error" || reason === "interrupted") {
+    throw new ModelError("the reply stopped before its end", {
+      partial: true,
+      usage: counted(usage),
+    });
+  }
+  const parts = (type: string) => content.filter((part) => part.type === type);
+  const [text = "", reasoning] = ["text", "reasoning"].map((type) =>
+    parts(type)
+      .map((part) => part.text)
+      .join(""),
+  );
+  const toolCalls = parts("tool-call").map(
+    ({ toolCallId, toolName = "", input, providerMetadata }) => {
+      return { id: toolCallId, name: toolName, arguments: input, echo: providerMetadata };
+    },
+  );
+  // Providers want their reasoning back, with its signatures, while the model is using tools.
+  const echo = parts("reasoning").map(({ type, text = "", providerMetadata = {} }) => ({
+    type,
+    text,
+    providerOptions: providerMetadata,
+  }));
+  const isAnswer = toolCalls.length === 0;
+  return {
+    text:
+      isAnswer && schema !== undefined ? attempt(() => unwrapAnswer(toJson(schema), text)) : text,
+    toolCalls,
+    usage: counted(usage),
+    stop: reason === "length" ? "truncated" : reason === "content-filter" ? "refused" : undefined,
+    reasoning: reasoning || undefined,
+    echo: isAnswer || echo.length === 0 ? undefined : echo,
+  };
+}
+
+function counted(usage: Result["usage"]): Usage | undefined {
+  const parts = (count: Count) => (typeof count === "object" ? count : { total: count });
+  const [input, output] = [parts(usage?.inputTokens), parts(usage?.outputTokens)];
+  if (input.total === undefined || output.total === undefined) return undefined;
+  return {
+    inputTokens: input.total,
+    outputTokens: output.total,
+    cachedTokens: input.cacheRead ?? usage?.cachedInputTokens,
+    reasoningTokens: output.reasoning ?? usage?.reasoningTokens,
+  };
+}
+
+function failure(thrown: unknown, partial: boolean): ModelError {
+  type ApiCallError = {
+    statusCode?: number;
+    isRetryable?: boolean;
+    responseHeaders?: Record<string, string>;
+  };
+  const {
+    statusCode: status,
+    isRetryable: retryable,
+    responseHeaders,
+  } = (thrown ?? {}) as ApiCallError;
+  const seconds = Number(responseHeaders?.["retry-after"]);
+  // Servers quote a key that they refuse, and only the provider knows what to redact.
+  if (status === 401 || status === 403)
+    return new ModelError(`the provider answered ${status}; check the API key`, {
+      kind: "auth",
+    });
+  return new ModelError(messageOf(thrown), {
+    retryable,
+    partial,
+    retryAfter: seconds >= 0 ? seconds : undefined,
+  });
+}

@@ -1,0 +1,102 @@
+// The tools of an MCP server, through a client from the official SDK.
+import { attempt, toJson } from "../boundary.js";
+import { messageOf, misuse } from "../error.js";
+import { ModelError } from "../model.js";
+import type { Tool } from "../run/types.js";
+import { declareTools, toolName } from "../wasm.js";
+
+/** A connected `Client` of `@modelcontextprotocol/client`. */
+export interface McpClient {
+  listTools(params?: {
+    cursor: string;
+  }): Promise<{ tools: McpTool[]; nextCursor?: string | undefined }>;
+  callTool(
+    params: { name: string; arguments: Record<string, unknown> },
+    options: { signal: AbortSignal; timeout: number },
+  ): Promise<{
+    content?: { type: string; text?: string }[];
+    structuredContent?: unknown;
+    isError?: boolean | undefined;
+  }>;
+}
+
+interface McpTool {
+  name: string;
+  description?: string | undefined;
+  inputSchema: unknown;
+  outputSchema?: unknown;
+  annotations?:
+    | { readOnlyHint?: boolean | undefined; idempotentHint?: boolean | undefined }
+    | undefined;
+}
+
+const MAX_PAGES = 100;
+/** The run keeps the time, so the SDK's own minute is replaced by the longest wait that a timer takes. */
+const NO_TIMEOUT = 2 ** 31 - 1;
+/** JSON-RPC's codes for a request that was refused unread. */
+const REFUSED = [-32600, -32601, -32602];
+
+/** A server's tools, for a run's `tools`, under the names that `mcpDeclarations` gives them. */
+export async function mcpTools(client: McpClient): Promise<Record<string, Tool<never, unknown>>> {
+  const tools = [...(await listed(client))].map(([name, tool]) => {
+    const call: Tool<Record<string, unknown>, unknown> = async (argument, { signal }) => {
+      const params = { name: tool.name, arguments: argument };
+      const result = await client
+        .callTool(params, { signal, timeout: NO_TIMEOUT })
+        .catch((error) => {
+          if (
+            REFUSED.includes(error?.code) &&
+            !/output schema|structured content/i.test(error.message)
+          )
+            throw error;
+          // The server may have acted before the answer was lost.
+          throw new ModelError(messageOf(error), { kind: "invalid_result" });
+        });
+      const text = (result.content ?? []).map((part) => part.text ?? `[${part.type}]`).join("\n");
+      if (result.isError) throw new Error(text);
+      return tool.outputSchema ? result.structuredContent : text;
+    };
+    return [name, call];
+  });
+  return Object.fromEntries(tools);
+}
+
+/**
+ * A `tool` declaration for each of a server's tools. Each is irreversible, unless the host trusts
+ * the server's word that it is safe to repeat.
+ */
+export async function mcpDeclarations(
+  client: McpClient,
+  { trustAnnotations = false } = {},
+): Promise<string> {
+  const tools = [...(await listed(client))].map(([name, tool]) => ({
+    name,
+    description: tool.description,
+    input: tool.inputSchema,
+    output: tool.outputSchema,
+    readonly: trustAnnotations && tool.annotations?.readOnlyHint === true,
+    idempotent: trustAnnotations && tool.annotations?.idempotentHint === true,
+  }));
+  return attempt(() => declareTools(toJson(tools)));
+}
+
+/** Every tool, by its name in a program. */
+async function listed(client: McpClient): Promise<Map<string, McpTool>> {
+  const tools = new Map<string, McpTool>();
+  let cursor: string | undefined;
+  for (let page = 0; page < MAX_PAGES; page++) {
+    const listing = await client.listTools(cursor === undefined ? undefined : { cursor });
+    for (const tool of listing.tools) {
+      const name = toolName(tool.name);
+      const other = tools.get(name)?.name;
+      if (other !== undefined)
+        throw misuse(
+          `the server's tools \`${other}\` and \`${tool.name}\` would both be named \`${name}\``,
+        );
+      tools.set(name, tool);
+    }
+    cursor = listing.nextCursor;
+    if (cursor === undefined) return tools;
+  }
+  throw misuse(`the server's list of tools has more than ${MAX_PAGES} pages`);
+}
