@@ -38,6 +38,11 @@ pub mod value;
 // Syntax.
 pub mod syntax;
 
+// Other frameworks' configs, and lints on any program.
+#[cfg(feature = "import")]
+pub mod import;
+pub mod lint;
+
 // Types and the library.
 pub mod library;
 pub mod schema;

@@ -1,0 +1,73 @@
+//! Reads other frameworks' agent configs as Redexa programs.
+//!
+//! Each importer writes source that is marked with places in the user's files. The ordinary parser
+//! reads it, so an imported program is always one that could have been written by hand.
+
+mod adk;
+mod autogen;
+mod code;
+mod crewai;
+mod dify;
+mod files;
+mod lambdagent;
+mod langchain;
+mod node;
+mod origin;
+mod writer;
+mod yaml;
+
+use alloc::format;
+use alloc::vec::Vec;
+
+pub use files::{Group, groups, references};
+
+use self::files::{Files, Format};
+use self::writer::Writer;
+use crate::diagnostic::{Diagnostic, Severity};
+use crate::source::{Sources, Span};
+use crate::syntax::ast::Module;
+
+/// The program that a config describes.
+#[derive(Clone, Debug)]
+pub struct Imported {
+    /// The framework's name, or `unknown` if the file is no config.
+    pub format: &'static str,
+    /// The program, with spans into the config. It is empty if there is an error.
+    pub module: Module,
+    /// What was found while reading.
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+/// Imports the sources, or gives `None` if their entry is Redexa source.
+pub fn read(sources: &Sources) -> Option<Imported> {
+    if !files::is_config(sources) {
+        return None;
+    }
+    let files = Files::new(sources);
+    let mut writer = Writer::default();
+    let mut imported =
+        Imported { format: "unknown", module: Module::default(), diagnostics: Vec::new() };
+    let (format, root) = match files.entry() {
+        Ok(entry) => entry,
+        Err(error) => return Some(Imported { diagnostics: [error].into(), ..imported }),
+    };
+    let home = Span { file: root.span.file, start: 0, end: 0 };
+    imported.format = format.name();
+    writer.lint("L000", home, format!("read as a config for {}", format.name()));
+    match format {
+        Format::Lambdagent => lambdagent::import(&mut writer, &files, root),
+        Format::Crewai => crewai::import(&mut writer, &files, root),
+        Format::Dify => dify::import(&mut writer, root),
+        Format::Adk => adk::import(&mut writer, &files, root),
+        Format::Autogen => autogen::import(&mut writer, root),
+        Format::Langchain => langchain::import(&mut writer, &files, root),
+    }
+    imported.diagnostics = writer.findings;
+    imported.diagnostics.extend(files.warnings());
+    if imported.diagnostics.iter().all(|finding| finding.severity != Severity::Error) {
+        let (module, errors) = origin::parse_marked(&writer.source, home);
+        imported.module = module;
+        imported.diagnostics.extend(errors);
+    }
+    Some(imported)
+}
