@@ -1,5 +1,6 @@
 //! Runs the suites of outside test data: `conformance DIR [SUITE…]`.
 
+mod configs;
 mod elsa;
 mod json_schema;
 mod lambda_n_ways;
@@ -21,6 +22,7 @@ const SUITES: &[(&str, Suite)] = &[
     ("elsa", elsa::run),
     ("machine", machine_cases::run),
     ("json-schema", json_schema::run),
+    ("configs", configs::run),
 ];
 
 fn main() -> ExitCode {

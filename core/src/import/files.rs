@@ -64,7 +64,7 @@ pub struct Group {
     pub files: Vec<Text>,
 }
 
-/// Sorts files into programs. Well-formed files that are no agent config belong to none.
+/// Sorts files into programs. Files that are no agent config belong to none.
 pub fn groups(sources: &Sources) -> Vec<Group> {
     let name = |file: usize| sources.files[file].name.clone();
     let group = |files: Vec<usize>| Group {
@@ -98,6 +98,12 @@ fn starts_as_data(text: &str) -> bool {
     let after_word = text.trim_start_matches(|c: char| c.is_alphanumeric() || "_-".contains(c));
     (text.starts_with(['{', '#', '%']) || text.starts_with("---") || after_word.starts_with(':'))
         && yaml::parse(text, 0, &mut Vec::new()).is_ok_and(|root| Format::of(&root).is_some())
+}
+
+/// Whether a file that does not parse was meant as a config, and is not some other tool's template.
+fn resembles_config(text: &str) -> bool {
+    let keys = ["systemPrompt", "backstory", "expected_output", "instruction", "agent_class", "_type", "llm_config", "sourceHandle", "model_config", "prompt"];
+    keys.iter().any(|key| text.contains(&format!("{key}:")) || text.contains(&format!("{key}\":")))
 }
 
 struct Document {
@@ -208,7 +214,7 @@ impl<'a> Files<'a> {
         let files = 0..self.documents.len();
         let is_program = |file: &usize| {
             !has_config_name(self.name(*file))
-                || self.root(*file).map_or(true, |root| Format::of(root).is_some())
+                || self.root(*file).map_or_else(|_| resembles_config(&self.sources.files[*file].text), |root| Format::of(root).is_some())
         };
         let link = |file| match self.root(file) {
             Ok(root) if Format::of(root) == Some(Format::Crewai) => {
@@ -252,7 +258,7 @@ impl<'a> Files<'a> {
                 Err(error("lies outside the given folder")
                     .hint("give a folder that holds both files"))
             }
-            Some(None) => Err(error("is not among the given files")),
+            Some(None) => Err(error("is not among the given files").hint("a config can include only files in the given folder")),
             Some(Some(&file)) if chain.contains(&(file as u32)) => Err(error("includes itself")),
             Some(Some(_)) if chain.len() > MAX_INCLUDES => {
                 Err(error("is included more than 16 files deep"))

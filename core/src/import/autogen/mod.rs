@@ -6,7 +6,7 @@ mod component;
 mod studio;
 
 use alloc::format;
-use alloc::string::String;
+use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 
 use super::code::{Prompt, braced, is_word, joined, quote};
@@ -68,6 +68,8 @@ enum Order<'a> {
         selector: Agent<'a>,
         may_repeat: bool,
     },
+    /// A model plans, then chooses until it finds the task done, and then gives the answer.
+    Led { leader: Agent<'a>, closing: &'a Node },
     /// A speaker goes on until it hands off.
     Handoff,
 }
@@ -128,7 +130,23 @@ impl Team<'_> {
             w.define(span, format_args!("flow {flow}(x: Chat) -> Chat = {body}"));
             arms += &format!("{} => {flow}(x), ", quote(&speaker.name));
         }
-        let choice = match order {
+        let (mut planning, mut answer) = (String::new(), "x.last".to_string());
+let choice = match order {
+ Order::Led { leader, closing } => {
+   let roles = joined(speakers.iter().map(|speaker| format!("{}: {}", speaker.name, speaker.description)), "\n");
+   let mut ask = |name, request: &str, output: &str| {
+       let system = Prompt::from("You lead this team:\n").text(&roles);
+       let user = transcript().paragraph(request.into());
+       w.agent(Agent { name, system, user, output: output.into(), tools: Vec::new(), settings: Vec::new(), ..leader }).to_string()
+   };
+   for (name, request) in [("gather_facts", "List what is known, and what must be found out."), ("make_plan", "Write a short plan for the team.")] {
+       let noted = transcript().paragraph(Prompt::of("note", ask(name, request, "Str"))).code();
+       planning += &format!("let x = {{ ...x, transcript: {noted} }} in ");
+   }
+   answer = ask("final_answer", closing.text_or("Give the final answer to the task."), "Str");
+   let labels = joined(speakers.iter().map(|speaker| speaker.name.as_str()).chain(["(done)"]).map(quote), " | ");
+   format!("(let value: Str = {} in value)", ask(leader.name, "Who acts next? Answer (done) if the task is complete.", &labels))
+ }
             Order::Selected { mut selector, may_repeat } if speakers.len() > 1 => {
                 selector.output =
                     joined(speakers.iter().map(|speaker| quote(&speaker.name)), " | ");
@@ -157,7 +175,7 @@ impl Team<'_> {
         );
         let turn = format!("\\(x: Chat). match {choice} {{ {arms}_ => {{ ...x, done: true }} }}");
         let flow = w.name(name, "team");
-        w.define(span, format_args!("flow {flow}(input: Str) -> Str = Loop({turn}, \\(x: Chat). {until}, {bound})({start}).last"));
+        w.define(span, format_args!("flow {flow}(input: Str) -> Str = let x: Chat = {start} in {planning}let x = Loop({turn}, \\(x: Chat). {until}, {bound})(x) in {answer}"));
         flow
     }
 }
