@@ -67,8 +67,7 @@ impl App<'_> {
                     let key = Typed::new("item", Shape::Any).field(part["key"].text());
                     let matching =
                         format!("length(filter({code}, \\item. {}))", self.condition(&key, part));
-                    let needs_all = operator == "all of"
-                        || part["comparison_operator"].text().starts_with("not");
+                    let needs_all = part["comparison_operator"].text().contains("not");
                     if needs_all {
                         format!("{matching} == length({code})")
                     } else {
