@@ -74,8 +74,8 @@ impl App<'_> {
                         format!("{matching} > 0")
                     }
                 };
-                connect(
-                    inner["conditions"].items().iter().map(test).collect(),
+                // As in Dify, only the inner conditions say whether anything is negated.
+return connect(inner["conditions"].items().iter().map(test).collect(),
                     &inner["logical_operator"],
                 )
             }
