@@ -36,6 +36,8 @@ pub struct CheckOptions {
     pub derivations: bool,
     /// Whether to fill in [`Checked::mentions`].
     pub mentions: bool,
+    /// The codes of warnings and notes to leave out.
+    pub allow: Vec<String>,
 }
 
 /// All that checking found.
@@ -111,6 +113,10 @@ pub fn compile(sources: Sources) -> Result<Arc<Program>, Vec<Diagnostic>> {
 
 /// Checks a program. Whatever is wrong with it is among the findings.
 pub fn check(sources: Sources, options: &CheckOptions) -> Checked {
+    #[cfg(feature = "import")]
+    if let Some(config) = crate::import::read(&sources) {
+        return check_module(sources, &config.module, config.format, config.diagnostics, options);
+    }
     let Parsed { module, diagnostics } = match entry(&sources) {
         Ok(file) => syntax::parse(&sources.files[file].text, file as u32),
         Err(diagnostic) => Parsed { module: Module::default(), diagnostics: [*diagnostic].into() },
@@ -151,8 +157,7 @@ pub fn check_module(
         behaviour::analyse(&mut elaborated.program, &elaborated.behaviours, *run, &options)
     });
     diagnostics.extend(analysis.iter_mut().flat_map(|analysis| analysis.diagnostics.drain(..)));
-    diagnostics.sort_by_key(|diagnostic| (diagnostic.span.file, diagnostic.span.start));
-    diagnostics.dedup();
+    crate::lint::review(&sources, module, imported, &options.allow, &mut diagnostics);
     let runs = analysis.is_some() && !has_errors(&diagnostics);
     Checked {
         sources,

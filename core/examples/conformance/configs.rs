@@ -17,7 +17,8 @@ use redexa_core::{CheckOptions, check};
 use crate::{Fallible, Tally};
 
 /// These chats end only when a model says `TERMINATE`, which the mock never does.
-const ENDLESS: [&str; 3] = ["mcp_gallery.json", "mcp_tool_tester_team.json", "multiagent_team.json"];
+const ENDLESS: [&str; 3] =
+    ["mcp_gallery.json", "mcp_tool_tester_team.json", "multiagent_team.json"];
 
 pub fn run(data: &Path, tally: &mut Tally) -> Fallible {
     let (mut recognised, mut whole, mut finished) = (0, 0, 0);
@@ -26,11 +27,22 @@ pub fn run(data: &Path, tally: &mut Tally) -> Fallible {
         gather(&data.join("configs").join(format), "", &mut folder.files)?;
         let mut grouped = BTreeSet::new();
         for group in groups(&folder) {
-            let files = folder.files.iter().filter(|file| group.files.contains(&file.name)).cloned().collect();
+            let files = folder
+                .files
+                .iter()
+                .filter(|file| group.files.contains(&file.name))
+                .cloned()
+                .collect();
             let is_endless = ENDLESS.iter().any(|name| group.entry.ends_with(name));
-            let outcome = config(&Sources { files, entry: Some(group.entry.clone()) }, if is_endless { "endless" } else { "done" });
+            let outcome = config(
+                &Sources { files, entry: Some(group.entry.clone()) },
+                if is_endless { "endless" } else { "done" },
+            );
             if is_endless {
-                println!("  never ends under the mock, since it waits for TERMINATE: {}", group.entry);
+                println!(
+                    "  never ends under the mock, since it waits for TERMINATE: {}",
+                    group.entry
+                );
             }
             whole += 1;
             finished += usize::from(outcome.is_ok() && !is_endless);
@@ -38,7 +50,8 @@ pub fn run(data: &Path, tally: &mut Tally) -> Fallible {
             grouped.extend(group.files);
         }
         for file in &folder.files {
-            let found = read(&Sources { files: vec![file.clone()], entry: None }).map(|imported| imported.format);
+            let found = read(&Sources { files: vec![file.clone()], entry: None })
+                .map(|imported| imported.format);
             let is_known = found == Some(format) && grouped.contains(&file.name);
             recognised += usize::from(is_known);
             tally.record(&file.name, is_known.then_some(()).ok_or(format!("read as {found:?}")));

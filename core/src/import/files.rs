@@ -102,7 +102,18 @@ fn starts_as_data(text: &str) -> bool {
 
 /// Whether a file that does not parse was meant as a config, and is not some other tool's template.
 fn resembles_config(text: &str) -> bool {
-    let keys = ["systemPrompt", "backstory", "expected_output", "instruction", "agent_class", "_type", "llm_config", "sourceHandle", "model_config", "prompt"];
+    let keys = [
+        "systemPrompt",
+        "backstory",
+        "expected_output",
+        "instruction",
+        "agent_class",
+        "_type",
+        "llm_config",
+        "sourceHandle",
+        "model_config",
+        "prompt",
+    ];
     keys.iter().any(|key| text.contains(&format!("{key}:")) || text.contains(&format!("{key}\":")))
 }
 
@@ -214,7 +225,10 @@ impl<'a> Files<'a> {
         let files = 0..self.documents.len();
         let is_program = |file: &usize| {
             !has_config_name(self.name(*file))
-                || self.root(*file).map_or_else(|_| resembles_config(&self.sources.files[*file].text), |root| Format::of(root).is_some())
+                || self.root(*file).map_or_else(
+                    |_| resembles_config(&self.sources.files[*file].text),
+                    |root| Format::of(root).is_some(),
+                )
         };
         let link = |file| match self.root(file) {
             Ok(root) if Format::of(root) == Some(Format::Crewai) => {
@@ -258,7 +272,8 @@ impl<'a> Files<'a> {
                 Err(error("lies outside the given folder")
                     .hint("give a folder that holds both files"))
             }
-            Some(None) => Err(error("is not among the given files").hint("a config can include only files in the given folder")),
+            Some(None) => Err(error("is not among the given files")
+                .hint("a config can include only files in the given folder")),
             Some(Some(&file)) if chain.contains(&(file as u32)) => Err(error("includes itself")),
             Some(Some(_)) if chain.len() > MAX_INCLUDES => {
                 Err(error("is included more than 16 files deep"))

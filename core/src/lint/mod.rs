@@ -62,7 +62,7 @@ pub(crate) fn review(
 }
 
 /// The checker's warning about `infinity`.
-const UNBOUNDED: &str = "W101";
+const UNBOUNDED: &str = "W100";
 
 fn silenced(text: &str) -> impl Iterator<Item = &str> {
     let comments = text

@@ -15,7 +15,10 @@ const TASKS: &str = "t: { description: d, expected_output: e, agent: a }";
 fn a_folder_is_sorted_into_programs() {
     let folder = sources(&[
         ("adk/helper.yaml", "{ name: helper, instruction: Help. }"),
-        ("adk/root.yaml", "{ name: root, instruction: Lead., sub_agents: [config_path: helper.yaml] }"),
+        (
+            "adk/root.yaml",
+            "{ name: root, instruction: Lead., sub_agents: [config_path: helper.yaml] }",
+        ),
         ("one/agents.yaml", AGENTS),
         ("one/tasks.yml", TASKS),
         ("package.json", r#"{ "name": "app", "type": "module" }"#),
@@ -24,7 +27,12 @@ fn a_folder_is_sorted_into_programs() {
         ("two/main.rdx", "let main = 1"),
     ]);
     let found: Vec<_> = groups(&folder).iter().map(|group| group.files.join(" ")).collect();
-    let expected = ["adk/root.yaml adk/helper.yaml", "one/agents.yaml one/tasks.yml", "two/sales_agents.yaml two/sales_tasks.yaml", "two/main.rdx"];
+    let expected = [
+        "adk/root.yaml adk/helper.yaml",
+        "one/agents.yaml one/tasks.yml",
+        "two/sales_agents.yaml two/sales_tasks.yaml",
+        "two/main.rdx",
+    ];
     assert_eq!(found, expected);
 }
 
@@ -41,7 +49,8 @@ fn pasted_text_is_recognised_by_its_content() {
 
 #[test]
 fn files_past_a_limit_are_refused() {
-    let level = |n: usize| format!("a{n}: &a{n} [{}]\n", vec![format!("*a{}", n - 1); 9].join(", "));
+    let level =
+        |n: usize| format!("a{n}: &a{n} [{}]\n", vec![format!("*a{}", n - 1); 9].join(", "));
     let bomb = format!("a0: &a0 x\n{}", (1..12).map(level).collect::<String>());
     assert!(findings(&sources(&[("a.yaml", &bomb)])).contains("E402 aliases expand to over 4 MB"));
     let deep = format!("{}{}", "[".repeat(100), "]".repeat(100));
@@ -65,9 +74,14 @@ fn validators_agree_with_python() {
         ("(x or 'none') == 'none'", "", "a"),
     ];
     for (validator, valid, invalid) in cases {
-        let config = format!("type: simple\nsystemPrompt: p\nname: a\nguard:\n  validator: |\n    {validator}\n");
-        let program = compile(sources(&[("a.yaml", &config)])).unwrap_or_else(|errors| panic!("{validator}: {errors:?}"));
-        for (reply, ending) in [(valid, format!("done: {valid:?}\n")), (invalid, "failed: guard_failed\n".into())] {
+        let config = format!(
+            "type: simple\nsystemPrompt: p\nname: a\nguard:\n  validator: |\n    {validator}\n"
+        );
+        let program = compile(sources(&[("a.yaml", &config)]))
+            .unwrap_or_else(|errors| panic!("{validator}: {errors:?}"));
+        for (reply, ending) in
+            [(valid, format!("done: {valid:?}\n")), (invalid, "failed: guard_failed\n".into())]
+        {
             let replies = Value::record([("a", [reply.into()].into_iter().collect())]);
             let run = play::transcript(&program, &"q".into(), &mock(&replies)).unwrap();
             assert!(run.ends_with(&ending), "{validator} on {reply:?}: {run}");
@@ -80,10 +94,15 @@ fn every_rule_is_documented_and_tested() {
     let root = env!("CARGO_MANIFEST_DIR");
     let manual = std::fs::read_to_string(format!("{root}/../docs/lints.md")).unwrap();
     let cases = std::fs::read_dir(format!("{root}/tests/import/cases")).unwrap();
-    let cases: String = cases.map(|entry| std::fs::read_to_string(entry.unwrap().path()).unwrap()).collect();
+    let cases: String =
+        cases.map(|entry| std::fs::read_to_string(entry.unwrap().path()).unwrap()).collect();
     for rule in RULES {
         let severity = format!("{:?}", rule.severity).to_lowercase();
         assert!(manual.contains(&format!("| {} | {severity} |", rule.code)), "{}", rule.code);
-        assert!(rule.code == "L000" || cases.contains(&format!(" {} ", rule.code)), "{}", rule.code);
+        assert!(
+            rule.code == "L000" || cases.contains(&format!(" {} ", rule.code)),
+            "{}",
+            rule.code
+        );
     }
 }

@@ -20,7 +20,8 @@ use redexa_core::value::Value;
 use redexa_core::{CheckOptions, check};
 
 fn sources(files: &[(&str, &str)]) -> Sources {
-    let files = files.iter().map(|(name, text)| File { name: (*name).into(), text: (*text).into() });
+    let files =
+        files.iter().map(|(name, text)| File { name: (*name).into(), text: (*text).into() });
     Sources { files: files.collect(), entry: None }
 }
 
@@ -28,14 +29,20 @@ fn sources(files: &[(&str, &str)]) -> Sources {
 fn mock(replies: &Value) -> Mock {
     let reply = |reply: &Value| match (reply.field("call"), reply.field("fail")) {
         (Some(tool), _) => {
-            let call = ToolCall { name: tool.to_text(), arguments: reply.field("with").unwrap().clone(), ..ToolCall::default() };
+            let call = ToolCall {
+                name: tool.to_text(),
+                arguments: reply.field("with").unwrap().clone(),
+                ..ToolCall::default()
+            };
             ModelReply { tool_calls: [call].into(), ..ModelReply::default() }.into()
         }
         (_, Some(why)) => Reply::Failed(Failure::new(why.to_text().to_string()).into()),
         _ => Reply::Value(reply.clone()),
     };
     let Value::Record(scripts) = replies else { return Mock::new(0) };
-    scripts.iter().fold(Mock::new(0), |mock, (name, script)| mock.script(name, script.as_list().unwrap().iter().map(reply)))
+    scripts.iter().fold(Mock::new(0), |mock, (name, script)| {
+        mock.script(name, script.as_list().unwrap().iter().map(reply))
+    })
 }
 
 fn findings(sources: &Sources) -> String {
@@ -43,7 +50,12 @@ fn findings(sources: &Sources) -> String {
     let mut text = format!("format: {}\n", checked.format);
     for found in locate(sources, &checked.diagnostics).iter().filter(|found| found.code != "L000") {
         let place = &found.place;
-        writeln!(text, "{}:{}:{} {:?} {} {}", place.file, place.line, place.column, found.severity, found.code, found.message).unwrap();
+        writeln!(
+            text,
+            "{}:{}:{} {:?} {} {}",
+            place.file, place.line, place.column, found.severity, found.code, found.message
+        )
+        .unwrap();
     }
     text
 }
@@ -67,16 +79,31 @@ fn suite(name: &str) {
     let (written, mut blessed) = (fs::read_to_string(&path).unwrap(), String::new());
     for case in written.split("=== ").skip(1) {
         let (given, expected) = case.split_once("--- expected\n").unwrap_or((case, ""));
-        let sections: Vec<_> = given.split("--- ").skip(1).map(|section| section.split_once('\n').unwrap()).collect();
-        let json = |wanted| sections.iter().find(|(name, _)| *name == wanted).map(|(_, text)| Value::from_json(text).unwrap());
-        let files: Vec<_> = sections.iter().copied().filter(|(name, _)| name.contains('.')).collect();
+        let sections: Vec<_> =
+            given.split("--- ").skip(1).map(|section| section.split_once('\n').unwrap()).collect();
+        let json = |wanted| {
+            sections
+                .iter()
+                .find(|(name, _)| *name == wanted)
+                .map(|(_, text)| Value::from_json(text).unwrap())
+        };
+        let files: Vec<_> =
+            sections.iter().copied().filter(|(name, _)| name.contains('.')).collect();
         let replies = json("replies").unwrap_or_default();
         let actual = observe(&sources(&files), json("input"), &replies);
         if env::var_os("BLESS").is_none() {
             assert_eq!(actual.trim_end(), expected.trim_end(), "{}", case.lines().next().unwrap());
-            let saved: Vec<_> = files.iter().map(|(_, text)| format!("\u{feff}{}", text.replace('\n', "\r\n"))).collect();
-            let files: Vec<_> = files.iter().zip(&saved).map(|((name, _), text)| (*name, text.as_str())).collect();
-            assert_eq!(observe(&sources(&files), json("input"), &replies), actual, "with a BOM and CRLF");
+            let saved: Vec<_> = files
+                .iter()
+                .map(|(_, text)| format!("\u{feff}{}", text.replace('\n', "\r\n")))
+                .collect();
+            let files: Vec<_> =
+                files.iter().zip(&saved).map(|((name, _), text)| (*name, text.as_str())).collect();
+            assert_eq!(
+                observe(&sources(&files), json("input"), &replies),
+                actual,
+                "with a BOM and CRLF"
+            );
         }
         write!(blessed, "=== {given}--- expected\n{actual}\n").unwrap();
     }

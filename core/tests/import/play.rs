@@ -37,7 +37,13 @@ pub fn transcript(program: &Arc<Program>, input: &Value, mock: &Mock) -> Result<
         let _ = match call.kind {
             CallKind::Model(request) => match request.turns.last() {
                 Some(result) => writeln!(log, "{} after {:?}", call.name, result.content),
-                None => writeln!(log, "{} {:?} {:?}", call.name, request.system.as_deref().unwrap_or(""), request.user),
+                None => writeln!(
+                    log,
+                    "{} {:?} {:?}",
+                    call.name,
+                    request.system.as_deref().unwrap_or(""),
+                    request.user
+                ),
             },
             _ => writeln!(log, "{}({})", call.name, call.argument.to_json()),
         };

@@ -58,10 +58,13 @@ pub fn team<'a>(w: &mut Writer, component: &'a Node) -> Team<'a> {
     match class {
         "RoundRobinGroupChat" => {}
         "Swarm" => team.order = Order::Handoff,
-"MagenticOneGroupChat" => {
- team.order = Order::Led { leader: with_model(w, "orchestrator", span, &config["model_client"]), closing: &config["final_answer_prompt"] };
- w.unhonoured(span, "the orchestrator plans, chooses speakers and answers, but does not plan again after a stall");
-}
+        "MagenticOneGroupChat" => {
+            team.order = Order::Led {
+                leader: with_model(w, "orchestrator", span, &config["model_client"]),
+                closing: &config["final_answer_prompt"],
+            };
+            w.unhonoured(span, "the orchestrator plans, chooses speakers and answers, but does not plan again after a stall");
+        }
         "SelectorGroupChat" => {
             let mut selector = with_model(w, "select_speaker", span, &config["model_client"]);
             selector.user = selection(&config["selector_prompt"], &team.speakers);

@@ -69,7 +69,10 @@ enum Order<'a> {
         may_repeat: bool,
     },
     /// A model plans, then chooses until it finds the task done, and then gives the answer.
-    Led { leader: Agent<'a>, closing: &'a Node },
+    Led {
+        leader: Agent<'a>,
+        closing: &'a Node,
+    },
     /// A speaker goes on until it hands off.
     Handoff,
 }
@@ -131,22 +134,59 @@ impl Team<'_> {
             arms += &format!("{} => {flow}(x), ", quote(&speaker.name));
         }
         let (mut planning, mut answer) = (String::new(), "x.last".to_string());
-let choice = match order {
- Order::Led { leader, closing } => {
-   let roles = joined(speakers.iter().map(|speaker| format!("{}: {}", speaker.name, speaker.description)), "\n");
-   let mut ask = |name, request: &str, output: &str| {
-       let system = Prompt::from("You lead this team:\n").text(&roles);
-       let user = transcript().paragraph(request.into());
-       w.agent(Agent { name, system, user, output: output.into(), tools: Vec::new(), settings: Vec::new(), ..leader }).to_string()
-   };
-   for (name, request) in [("gather_facts", "List what is known, and what must be found out."), ("make_plan", "Write a short plan for the team.")] {
-       let noted = transcript().paragraph(Prompt::of("note", ask(name, request, "Str"))).code();
-       planning += &format!("let x = {{ ...x, transcript: {noted} }} in ");
-   }
-   answer = ask("final_answer", closing.text_or("Give the final answer to the task."), "Str");
-   let labels = joined(speakers.iter().map(|speaker| speaker.name.as_str()).chain(["(done)"]).map(quote), " | ");
-   format!("(let value: Str = {} in value)", ask(leader.name, "Who acts next? Answer (done) if the task is complete.", &labels))
- }
+        let choice = match order {
+            Order::Led { leader, closing } => {
+                let roles = joined(
+                    speakers
+                        .iter()
+                        .map(|speaker| format!("{}: {}", speaker.name, speaker.description)),
+                    "\n",
+                );
+                let mut ask = |name, request: &str, output: &str| {
+                    let system = Prompt::from("You lead this team:\n").text(&roles);
+                    let user = transcript().paragraph(request.into());
+                    w.agent(Agent {
+                        name,
+                        system,
+                        user,
+                        output: output.into(),
+                        tools: Vec::new(),
+                        settings: Vec::new(),
+                        ..leader
+                    })
+                    .to_string()
+                };
+                for (name, request) in [
+                    ("gather_facts", "List what is known, and what must be found out."),
+                    ("make_plan", "Write a short plan for the team."),
+                ] {
+                    let noted = transcript()
+                        .paragraph(Prompt::of("note", ask(name, request, "Str")))
+                        .code();
+                    planning += &format!("let x = {{ ...x, transcript: {noted} }} in ");
+                }
+                answer = ask(
+                    "final_answer",
+                    closing.text_or("Give the final answer to the task."),
+                    "Str",
+                );
+                let labels = joined(
+                    speakers
+                        .iter()
+                        .map(|speaker| speaker.name.as_str())
+                        .chain(["(done)"])
+                        .map(quote),
+                    " | ",
+                );
+                format!(
+                    "(let value: Str = {} in value)",
+                    ask(
+                        leader.name,
+                        "Who acts next? Answer (done) if the task is complete.",
+                        &labels
+                    )
+                )
+            }
             Order::Selected { mut selector, may_repeat } if speakers.len() > 1 => {
                 selector.output =
                     joined(speakers.iter().map(|speaker| quote(&speaker.name)), " | ");

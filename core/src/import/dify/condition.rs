@@ -75,9 +75,10 @@ impl App<'_> {
                     }
                 };
                 // As in Dify, only the inner conditions say whether anything is negated.
-return connect(inner["conditions"].items().iter().map(test).collect(),
+                return connect(
+                    inner["conditions"].items().iter().map(test).collect(),
                     &inner["logical_operator"],
-                )
+                );
             }
             "contains" if is_list => {
                 format!("contains(map({code}, \\item. to_text(item)), {given})")

@@ -170,10 +170,13 @@ impl Graph {
     }
 
     pub fn defines(&self, variable: &str) -> bool {
- self.nodes.iter().filter_map(|node| node.step.binding.as_ref()).any(|(own, _)| own.code == variable)
-}
+        self.nodes
+            .iter()
+            .filter_map(|node| node.step.binding.as_ref())
+            .any(|(own, _)| own.code == variable)
+    }
 
-/// All the statements. The variables in `wanted` are in scope after them.
+    /// All the statements. The variables in `wanted` are in scope after them.
     pub fn statements(&self, wanted: &[String]) -> String {
         self.block(None, wanted).0
     }

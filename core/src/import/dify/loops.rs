@@ -141,8 +141,9 @@ impl<'a> App<'a> {
         let outer_reads = core::mem::take(&mut self.reads);
         let stop = self.conditions(&data["break_conditions"], &data["logical_operator"]);
         let body = graph.statements(&Vec::from_iter(self.reads.iter().cloned()));
-// Dify also tests before the first pass, unless the test needs a node inside.
-let at_first = if self.reads.iter().any(|variable| graph.defines(variable)) { "false" } else { &stop };
+        // Dify also tests before the first pass, unless the test needs a node inside.
+        let at_first =
+            if self.reads.iter().any(|variable| graph.defines(variable)) { "false" } else { &stop };
         self.reads.extend(outer_reads);
         self.forget(id);
         let mut writes = graph.writes();
