@@ -10,7 +10,7 @@ use super::code::{Prompt, braced, commas, joined, quote, tuple};
 use super::files::{Files, beside};
 use super::node::Node;
 use super::origin::at;
-use super::writer::{Agent, Inputs, Writer, handled, implied};
+use super::writer::{Agent, Inputs, UNTYPED, Writer, handled, implied};
 use crate::lint;
 
 const AGENT_KEYS: &str = "name role goal backstory llm tools max_iter max_tokens allow_delegation \
@@ -423,7 +423,7 @@ impl<'a> Crew<'a> {
             self.w.host_tool(
                 tool["name"].or(tool).text(),
                 tool.span,
-                "Any -> Any",
+                UNTYPED,
                 tool["description"].text(),
             )
         };

@@ -22,6 +22,13 @@ const RESERVED: &str = "agent type effect extends tool memory secret spec handle
     Route Guard Memory Lam Str Int Float Bool Unit Any Json Trusted Secret Input State Chat main input \
     value found error x item index call reply result results answer done chat";
 
+/// The arguments that a model may give a tool whose parameters the config does not state.
+pub const OBJECT: &str = r#"Json({ "type": "object" })"#;
+/// The signature of such a tool.
+pub const UNTYPED: &str = r#"Json({ "type": "object" }) -> Any"#;
+/// The same, for one that is known to change nothing.
+pub const UNTYPED_READER: &str = r#"Json({ "type": "object" }) -> Any readonly"#;
+
 /// How large a generated program may grow.
 const MAX_SOURCE: usize = 16 << 20;
 

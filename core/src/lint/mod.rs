@@ -54,7 +54,8 @@ pub(crate) fn review(
             || silenced
                 .get(found.span.file as usize)
                 .is_some_and(|codes| codes.contains(found.code));
-        let is_covered = found.code == UNBOUNDED && endless.contains(&found.span);
+        let is_covered = found.code == UNBOUNDED && endless.contains(&found.span)
+            || found.code == OVER_LIMIT && is_config && found.span == Span::default();
         (found.severity == Severity::Error || !is_silenced && !is_covered)
             && seen.insert((found.code, found.span, found.message.clone()))
     });
@@ -63,6 +64,9 @@ pub(crate) fn review(
 
 /// The checker's warning about `infinity`.
 const UNBOUNDED: &str = "W100";
+
+/// The warning that a run may reach a limit, which says nothing new of a framework's own limit.
+const OVER_LIMIT: &str = "W200";
 
 fn silenced(text: &str) -> impl Iterator<Item = &str> {
     let comments = text

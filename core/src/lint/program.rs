@@ -20,7 +20,9 @@ pub fn lints(module: &Module, is_config: bool) -> Vec<Diagnostic> {
     for item in &module.items {
         match &item.kind {
             ItemKind::Agent { settings, .. } => linter.agent(item, settings),
-            ItemKind::Memory { settings, .. } => linter.memory(item, settings),
+            ItemKind::Memory { .. } if item.span != Span::default() => {
+                linter.note("L015", item.span, "the program keeps memory, which may outlive a run")
+            }
             ItemKind::Let { value, .. } => linter.expr(value),
             ItemKind::Flow(flow) => linter.expr(&flow.body),
             ItemKind::Handler(arms) => arms.iter().for_each(|arm| linter.expr(&arm.body)),
@@ -97,15 +99,6 @@ impl Linter {
         let levels = [(1000.0, "S001"), (100.0, "L018"), (50.0, "L010")];
         if let Some((_, code)) = levels.into_iter().find(|(level, _)| steps > *level) {
             self.warn(code, span, &format!("this allows {steps} steps"));
-        }
-    }
-
-    fn memory(&mut self, item: &Item, settings: &[Setting]) {
-        self.note("L015", item.name.span, "the program keeps memory, which may outlive a run");
-        for (key, code) in [("ttl", "L008"), ("size", "L009")] {
-            if let Some((0.0, span)) = setting(settings, key).and_then(written) {
-                self.warn(code, span, &format!("`{key}` is 0, so the memory keeps nothing"));
-            }
         }
     }
 

@@ -7,7 +7,7 @@ use alloc::vec::Vec;
 use super::{COMMON_KEYS, MAX_CALLS, Session, is_llm, spoken};
 use crate::import::code::{Prompt, field, is_word, joined, quote};
 use crate::import::node::Node;
-use crate::import::writer::{Agent, handled, implied};
+use crate::import::writer::{Agent, UNTYPED, UNTYPED_READER, handled, implied};
 
 const KEYS: &str = "model instruction global_instruction static_instruction tools output_key include_contents \
     generate_content_config disallow_transfer_to_parent disallow_transfer_to_peers before_model_callbacks \
@@ -202,9 +202,9 @@ impl<'a> Session<'a> {
         let inner = arguments["func"].or(&arguments["agent"]["code"]).or(&arguments["tool"]);
         let signature = match name {
             "google_search" | "url_context" | "load_web_page" | "load_memory"
-            | "load_artifacts" => "Any -> Any readonly",
+            | "load_artifacts" => UNTYPED_READER,
             _ if name.to_lowercase().ends_with("toolset") => "{ name: Str, arguments: Any } -> Any",
-            _ => "Any -> Any",
+            _ => UNTYPED,
         };
         let name = self.w.host_tool(
             if inner.text().is_empty() { name } else { code_name(inner) },

@@ -17,6 +17,7 @@ use super::files::Files;
 use super::node::{ABSENT, Node};
 use super::origin::at;
 use super::writer::{Writer, implied};
+use crate::source::Span;
 
 /// ADK's default limit on the model calls of a run.
 const MAX_CALLS: u32 = 500;
@@ -73,8 +74,9 @@ pub fn import(w: &mut Writer, files: &Files, root: &Node) {
     let start = format!(
         "{{ history: {message}, reply: {message}, next: \"\", exit: false, keys: {keys} }}"
     );
+    // The limit is ADK's and not the user's, so it has no place in the file.
     w.define(
-        root.span,
+        Span::default(),
         format_args!(
             "flow main(input: {input}) -> Str limit(calls: {}) = {run}({start}).reply",
             implied(MAX_CALLS)

@@ -7,7 +7,7 @@ use alloc::{format, vec};
 use super::{Order, Speaker, Team, hosted, said, selection, transcript};
 use crate::import::code::{commas, is_word, joined, quote};
 use crate::import::node::Node;
-use crate::import::writer::{Agent, Writer, implied};
+use crate::import::writer::{Agent, OBJECT, Writer, implied};
 use crate::source::Span;
 
 /// A component's class, where that is written, and its settings.
@@ -159,7 +159,7 @@ fn tool(w: &mut Writer, component: &Node) -> String {
     w.host_tool(
         name.text_or(class),
         if name.is_set() { name.span } else { span },
-        &format!("{} -> Any", input.unwrap_or("Any".into())),
+        &format!("{} -> Any", input.unwrap_or(OBJECT.into())),
         about,
     )
 }

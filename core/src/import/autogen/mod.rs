@@ -26,7 +26,7 @@ pub fn recognises(root: &Node) -> bool {
 }
 
 pub fn import(w: &mut Writer, root: &Node) {
-    w.define(root.span, "type Chat = { transcript: Str, last: Str, speaker: Str, next: Str, count: Int, done: Bool }");
+    w.define(root.span, "type Chat = { transcript: Str, last: Str, answer: Str, speaker: Str, next: Str, count: Int, done: Bool }");
     let listed = root["components"].or(&root["items"])["teams"].or(&root["workflows"]);
     let configs = if listed.is_list() { listed.items() } else { core::slice::from_ref(root) };
     let mut flows = Vec::new();
@@ -97,10 +97,13 @@ fn transcript() -> Prompt {
 
 /// The chat `x` after a message.
 fn said(name: &str, message: &str, next: &str) -> String {
+    // A message that only ends the chat is not its result.
+    let answer =
+        format!("if contains([\"\", \"TERMINATE\"], trim({message})) then x.answer else {message}");
     let transcript =
         transcript().text(&format!("\n\n{name}: ")).then(Prompt::of("message", message)).code();
     format!(
-        "{{ transcript: {transcript}, last: {message}, speaker: {}, next: {next}, count: x.count + 1, done: false }}",
+        "{{ transcript: {transcript}, last: {message}, answer: {answer}, speaker: {}, next: {next}, count: x.count + 1, done: false }}",
         quote(name)
     )
 }
@@ -133,7 +136,7 @@ impl Team<'_> {
             w.define(span, format_args!("flow {flow}(x: Chat) -> Chat = {body}"));
             arms += &format!("{} => {flow}(x), ", quote(&speaker.name));
         }
-        let (mut planning, mut answer) = (String::new(), "x.last".to_string());
+        let (mut planning, mut answer) = (String::new(), "x.answer".to_string());
         let choice = match order {
             Order::Led { leader, closing } => {
                 let roles = joined(
@@ -209,7 +212,7 @@ impl Team<'_> {
         let until = stop.map_or("x.done".into(), |stop| format!("x.done || {stop}"));
         let opening = Prompt::from(opener).text(": ").then(Prompt::of("task", "input")).code();
         let start = format!(
-            "{{ transcript: {opening}, last: input, speaker: {}, next: {}, count: 1, done: false }}",
+            "{{ transcript: {opening}, last: input, answer: \"\", speaker: {}, next: {}, count: 1, done: false }}",
             quote(opener),
             quote(&first.name)
         );

@@ -31,7 +31,7 @@ impl<'a> App<'a> {
     pub(super) fn iteration(&mut self, id: &'a str, data: &'a Node) -> Step {
         let list = self.select(&data["iterator_selector"]);
         let shape = if let Shape::List(item) = &list.shape { (**item).clone() } else { Shape::Any };
-        let (item, index) = (self.w.name("each", ""), self.w.name("position", ""));
+        let (item, index) = (self.w.name("element", ""), self.w.name("position", ""));
         let fields = vec![
             ("item".into(), Typed::new(&item, shape.clone())),
             ("index".into(), Typed::new(&index, Shape::Int)),

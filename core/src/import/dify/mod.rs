@@ -18,6 +18,7 @@ use super::code::{Prompt, Shape, Typed, commas, field, literal, quote};
 use super::node::Node;
 use super::origin::at;
 use super::writer::Writer;
+use crate::value::Value;
 
 pub fn recognises(root: &Node) -> bool {
     root["app"].has("mode") && (root.has("workflow") || root.has("model_config"))
@@ -110,10 +111,12 @@ fn shape_of(name: &str) -> Shape {
 
 /// A constant of the given type. Dify writes numbers and lists as text in places.
 fn constant(node: &Node, shape: &Shape) -> String {
-    let parsed = crate::value::Value::from_json(node.text()).ok();
+    let parsed = Value::from_json(node.text()).ok();
     match shape {
         Shape::Str => quote(node.text()),
-        Shape::Float | Shape::Int => format!("{:?}", node.number().unwrap_or(0.0)),
+        Shape::Float | Shape::Int => literal(
+            &node.integer().map_or(node.number().map_or(Value::Int(0), Value::Float), Value::Int),
+        ),
         Shape::Bool => literal(&node.is_set().into()),
         Shape::List(_) if !node.is_list() => parsed
             .filter(|value| value.as_list().is_some())

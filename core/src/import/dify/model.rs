@@ -10,7 +10,7 @@ use super::{App, constant, shape_of};
 use crate::import::code::{Prompt, Shape, Typed, commas, is_word, joined, quote};
 use crate::import::node::Node;
 use crate::import::origin::at;
-use crate::import::writer::{Agent, implied};
+use crate::import::writer::{Agent, OBJECT, implied};
 
 /// An agent with the model that `settings` names.
 fn agent<'a>(name: &'a str, place: &Node, settings: &'a Node) -> Agent<'a> {
@@ -255,7 +255,7 @@ impl<'a> App<'a> {
             let input = if tool["schemas"].is_list() {
                 format!("{{ {} }}", commas(for_model.map(field)))
             } else {
-                "Any".into()
+                OBJECT.into()
             };
             let about = tool["extra"]["description"].or(&tool["tool_description"]).text();
             self.w.host_tool(

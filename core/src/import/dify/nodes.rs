@@ -120,7 +120,7 @@ impl<'a> App<'a> {
                 self.w
                     .unhonoured(retry.span, "this call may change something, so it is not retried");
             } else {
-                let again = "fail(_) => finish fail({ kind: \"guard_failed\", message: \"the node failed\" })";
+                let again = "fail(error) => finish fail({ kind: \"guard_failed\", message: error.message })";
                 let work = handled(&value.code, &[again.into()]);
                 value.code = format!(
                     "Guard(\\(_: Unit). {work}, \\_. true, {})(())",

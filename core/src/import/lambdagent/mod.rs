@@ -16,6 +16,7 @@ use super::origin::at;
 use super::writer::{Agent, Writer, handled, implied};
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::lint;
+use crate::source::Span;
 
 const TYPES: [&str; 5] = ["simple", "react", "chain", "router", "parallel"];
 const KEYS: &str = "type name agentId description version tags systemPrompt model guard memory react \
@@ -278,7 +279,12 @@ impl<'a> Reader<'a> {
             agent.output = output.clone();
             let mut code = self.w.agent(agent).function;
             if input != "Str" {
-                code = at(step.span, format_args!("(\\(x: {input}). {code}(to_text(x)))"));
+                let flow = self.w.name(&format!("run_{name}"), "run");
+                self.w.define(
+                    step.span,
+                    format_args!("flow {flow}(x: {input}) = {code}(to_text(x))"),
+                );
+                code = at(step["inputType"].or(step).span, flow);
             }
             stages.push(self.guard(Function { code, input, output }, &step["guard"], name));
         }
@@ -440,7 +446,7 @@ impl<'a> Reader<'a> {
             "last" => {
                 let cell = self.w.name(&format!("{name}_last"), "last");
                 self.w.define(
-                    fallback.span,
+                    Span::default(),
                     format_args!("memory {cell}: {}", if output == "Str" { "Str" } else { "Any" }),
                 );
                 let last = format!("{cell}.get(\"output\", \"\")");
@@ -481,14 +487,20 @@ impl<'a> Reader<'a> {
                 "`strategy` has no effect here: the host keeps the store",
             );
         }
-        let mut setting = |key: &str, default| {
-            self.w
-                .whole(&memory[key], 0)
-                .map_or(implied(default), |number| at(memory[key].span, number))
+        let size = self.w.whole(&memory["size"], 0).unwrap_or(20);
+        if size == 0 {
+            self.w.lint("L009", memory["size"].span, "`size` is 0, so the memory keeps nothing");
+            return inner;
+        }
+        let expiry = match self.w.whole(&memory["ttl"], 0).unwrap_or(3600) {
+            0 => {
+                self.w.lint("L008", memory["ttl"].span, "`ttl` is 0, which is read as no expiry");
+                String::new()
+            }
+            ttl => format!(", ttl: {ttl}"),
         };
-        let (size, ttl) = (setting("size", 20), setting("ttl", 3600));
         let history = self.w.name(&format!("{name}_history"), "history");
-        self.w.define(memory.span, format_args!("memory {history} {{ size: {size}, ttl: {ttl} }}"));
+        self.w.define(memory.span, format_args!("memory {history} {{ size: {size}{expiry} }}"));
         Function {
             code: at(memory.span, format_args!("Memory({}, {history})", inner.code)),
             ..inner

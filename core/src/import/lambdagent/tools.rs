@@ -7,7 +7,7 @@ use alloc::vec::Vec;
 use super::{Function, Reader};
 use crate::import::node::{ABSENT, Node};
 use crate::import::origin::at;
-use crate::import::writer::Agent;
+use crate::import::writer::{Agent, UNTYPED, UNTYPED_READER};
 use crate::lint;
 
 /// lambdagent's own tools that change nothing.
@@ -64,7 +64,7 @@ impl<'a> Reader<'a> {
             let tool = self.w.host_tool(
                 entry.text(),
                 entry.span,
-                if is_reader { "Any -> Any readonly" } else { "Any -> Any" },
+                if is_reader { UNTYPED_READER } else { UNTYPED },
                 "",
             );
             if agent.tools.contains(&tool) {
