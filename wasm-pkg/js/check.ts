@@ -14,6 +14,8 @@ export interface CheckOptions {
   prices?: Record<string, Price>;
   /** Adds the typing derivation of each definition. */
   derivations?: boolean;
+  /** The codes of warnings and notes to leave out. */
+  allow?: string[];
 }
 
 /** What a run may do. */

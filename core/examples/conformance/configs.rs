@@ -78,8 +78,9 @@ fn config(sources: &Sources, ending: &str) -> Result<(), String> {
     checked.diagnostics.retain(|found| found.severity == Severity::Error);
     let program = checked.program.ok_or_else(|| render(sources, &checked.diagnostics, false))?;
     let printed = play::reprinted(sources)?;
+    let input = program.input.iter().flatten().next().ok_or("`main` takes no input")?;
     for seed in 0..3 {
-        let (input, mock) = (program.input.sample(seed), Mock::new(seed));
+        let (input, mock) = (input.sample(seed), Mock::new(seed));
         let run = play::transcript(&program, &input, &mock)?;
         let last = run.lines().last().unwrap_or_default();
         if !last.starts_with(ending) {

@@ -1,10 +1,12 @@
 // `redexa check`.
+import { join } from "node:path";
 import { attempt, toJson } from "../boundary.js";
 import type { CheckOptions, CostBound, Policy, Report } from "../check.js";
 import { type Source, sourcesJson } from "../source.js";
-import { checkForTerminal } from "../wasm.js";
+import { checkForTerminal, sarifLog } from "../wasm.js";
 import { command, EXIT } from "./command.js";
-import { readPrices, readSource } from "./files.js";
+import { readPrices } from "./files.js";
+import { between, readPrograms } from "./programs.js";
 import { count, dollars, hasColour, paint, printJson, safe } from "./terminal.js";
 
 /** The most agents in the breakdown of a cost. */
@@ -13,7 +15,7 @@ const STAGES = 5;
 export const check = command({
   summary: "Check programs, and print what each may do and cost",
   operands: "PATH...",
-  details: `PATH is a program, a config, a folder, or - for standard input. The exit code is 1 if there is
+  details: `PATH is a program, a config, a folder of them, or - for standard input. The exit code is 1 if there is
 an error. With --json, one program gives its report, and several give a list.`,
   options: {
     strict: { help: "Reject a clause that is not proved" },
@@ -22,20 +24,40 @@ an error. With --json, one program gives its report, and several give a list.`,
       value: "FILE",
       help: "JSON that maps models to { input, output } dollars per million",
     },
+    allow: { value: "CODES", help: "Leave out these warnings and notes, such as L010,L030" },
+    sarif: { help: "Print the findings as SARIF" },
     derivations: { help: "Print each definition's typing derivation" },
   },
   examples: ["redexa check desk.rdx --model gpt-4o-mini", "redexa check config/ --json"],
-  async run(paths, { strict, model, prices, derivations, json }) {
-    const options = { strict, model, prices: await readPrices(prices), derivations };
+  async run(paths, { strict, model, prices, derivations, allow, sarif, json }) {
+    const options = {
+      strict,
+      model,
+      prices: await readPrices(prices),
+      derivations,
+      allow: allow?.split(","),
+    };
     const checked = [];
-    for (const path of paths) checked.push({ path, ...inspect(await readSource(path), options) });
+    for (const given of paths) {
+      for (const { path, root, source } of await readPrograms(given))
+        checked.push({ path, root, ...inspect(source, options) });
+    }
 
     const reports = checked.map(({ path, report }) => ({ path, ...report }));
-    if (json) printJson(reports.length === 1 ? reports[0] : reports);
+    if (sarif) printJson(JSON.parse(sarifLog(toJson(checked.flatMap(placed)))));
+    else if (json) printJson(reports.length === 1 ? reports[0] : reports);
     else console.log(checked.map(describe).join("\n\n"));
     return reports.every(({ ok }) => ok) ? EXIT.fine : EXIT.findings;
   },
 });
+
+/** A program's findings, with their files named as from the working folder. */
+function placed({ root, report }: { root: string; report: Report }) {
+  return report.diagnostics.map((found) => ({
+    ...found,
+    file: between(".", join(root, found.file)),
+  }));
+}
 
 function inspect(source: Source, options: CheckOptions) {
   const colour = Boolean(hasColour(process.stdout));

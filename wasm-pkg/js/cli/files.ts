@@ -1,11 +1,10 @@
 // Reading what a command line names.
 import { readdir, readFile, stat } from "node:fs/promises";
-import { basename, join, relative, sep } from "node:path";
+import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { fromJson } from "../boundary.js";
 import { messageOf } from "../error.js";
 import type { Price } from "../run/types.js";
-import type { Source } from "../source.js";
 import { misuse } from "./command.js";
 
 const REASONS: Record<string, string> = {
@@ -45,22 +44,9 @@ export async function readText(path: string): Promise<string> {
   throw misuse(`\`${path}\` is not UTF-8 text; save it with that encoding`);
 }
 
-/** A program: one file, standard input for `-`, or the files under a folder. */
-export async function readSource(path: string): Promise<Exclude<Source, string>> {
-  if (path === "-") return { files: { stdin: await readText(path) } };
-  const named = (file: string) => file.replaceAll(sep, "/");
-  if (!(await reading(path, stat(path))).isDirectory()) {
-    const near = relative(".", path);
-    return {
-      files: { [named(near.startsWith("..") ? basename(path) : near)]: await readText(path) },
-    };
-  }
-  const files: Record<string, string> = {};
-  for (const file of await programFiles(path)) {
-    files[named(relative(path, file))] = await readText(file);
-  }
-  if (Object.keys(files).length === 0) throw misuse(`\`${path}\` holds no .rdx, YAML or JSON file`);
-  return { files };
+/** Whether a path names a folder. */
+export async function isFolder(path: string) {
+  return (await reading(path, stat(path))).isDirectory();
 }
 
 /** The paths of the program files under a folder, leaving out hidden and installed ones. */

@@ -18,11 +18,15 @@ export interface Located {
 /** A relative path with `/` between its parts. */
 export const between = (from: string, to: string) => relative(from, to).replaceAll(sep, "/");
 
-const isWithin = (folder: string, path: string) => join(resolve(path), sep).startsWith(join(resolve(folder), sep));
+const isWithin = (folder: string, path: string) =>
+  join(resolve(path), sep).startsWith(join(resolve(folder), sep));
 
 /** The programs at a path: a file with those that it needs, all in a folder, or standard input. */
 export async function readPrograms(path: string): Promise<Located[]> {
-  if (path === "-") return [{ path, root: ".", source: { files: { stdin: await readText(path) }, entry: "stdin" } }];
+  if (path === "-")
+    return [
+      { path, root: ".", source: { files: { stdin: await readText(path) }, entry: "stdin" } },
+    ];
   const whole = await isFolder(path);
   const folder = whole ? path : dirname(path);
   const root = isWithin(".", folder) ? "." : folder;
@@ -33,10 +37,17 @@ export async function readPrograms(path: string): Promise<Located[]> {
   async function load(name: string) {
     if (texts.has(name)) return;
     const real = await realpath(join(root, name)).catch(() => undefined);
-    if (real && isWithin(fence, real) && !(await isFolder(real))) texts.set(name, await readText(join(root, name)));
+    if (real && isWithin(fence, real) && !(await isFolder(real)))
+      texts.set(name, await readText(join(root, name)));
   }
 
-  async function complete({ entry, files: known }: { entry: string; files: string[] }): Promise<Located> {
+  async function complete({
+    entry,
+    files: known,
+  }: {
+    entry: string;
+    files: string[];
+  }): Promise<Located> {
     const files = new Map<string, string>();
     const names = new Set(known);
     for (const name of names) {
@@ -56,7 +67,10 @@ export async function readPrograms(path: string): Promise<Located[]> {
   }
   const names = (await programFiles(path)).map((file) => between(root, file));
   for (const name of names) await load(name);
-  const json = texts.size > 0 ? attempt(() => groupFiles(sourcesJson({ files: Object.fromEntries(texts) }))) : "[]";
+  const json =
+    texts.size > 0
+      ? attempt(() => groupFiles(sourcesJson({ files: Object.fromEntries(texts) })))
+      : "[]";
   const programs = [];
   for (const group of JSON.parse(json)) programs.push(await complete(group));
   if (programs.length === 0) throw misuse(`\`${path}\` holds no .rdx file and no agent config`);
@@ -66,8 +80,13 @@ export async function readPrograms(path: string): Promise<Located[]> {
 /** The one program at a path. Among several in a folder, that is its `main.rdx`. */
 export async function readSource(path: string): Promise<Located["source"]> {
   const programs = await readPrograms(path);
-  const chosen = programs.length === 1 ? programs[0] : programs.find((program) => between(path, program.path) === "main.rdx");
+  const chosen =
+    programs.length === 1
+      ? programs[0]
+      : programs.find((program) => between(path, program.path) === "main.rdx");
   if (chosen) return chosen.source;
   const first = programs.slice(0, 3).map((program) => `\`${program.path}\``);
-  throw misuse(`\`${path}\` holds ${programs.length} programs; name one, such as ${first.join(", ")}`);
+  throw misuse(
+    `\`${path}\` holds ${programs.length} programs; name one, such as ${first.join(", ")}`,
+  );
 }

@@ -5,8 +5,9 @@ import * as journals from "../run/resume.js";
 import type { Cost, Host, Outcome, Waiting } from "../run/types.js";
 import { fileStore } from "../stores/file.js";
 import { command, EXIT, misuse, numberOption } from "./command.js";
-import { expectFile, readJson, readPrices, readSource, readText } from "./files.js";
+import { expectFile, readJson, readPrices, readText } from "./files.js";
 import { HOST_OPTIONS, hostOf, pairs } from "./host.js";
+import { readSource } from "./programs.js";
 import { Progress } from "./progress.js";
 import { count, dollars, note, printJson, printResult } from "./terminal.js";
 

@@ -1,7 +1,7 @@
 // `redexa show`.
 import type { Source } from "../source.js";
 import { command, EXIT, misuse } from "./command.js";
-import { readSource } from "./files.js";
+import { readSource } from "./programs.js";
 import { printJson, printResult } from "./terminal.js";
 
 /** Each form that a program can be shown in. */

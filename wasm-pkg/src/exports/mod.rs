@@ -4,6 +4,8 @@
 mod adapters;
 pub mod boundary;
 mod check;
+#[cfg(feature = "full")]
+mod configs;
 mod endpoint;
 mod inbox;
 mod journal;

@@ -1,0 +1,82 @@
+// The CLI on folders of configs.
+import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
+import { mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { test } from "node:test";
+import { fileURLToPath } from "node:url";
+
+const CLI = fileURLToPath(new URL("../../wasm-pkg/dist/node/cli.js", import.meta.url));
+const CREW = {
+  "my crew/agents.yaml": "writer: { role: R, goal: G, backstory: B, llm: m, colour: red }",
+  "my crew/tasks.yaml": "draft: { description: 'On {topic}', expected_output: E, agent: writer }",
+};
+
+/** A folder with these files, and a function that runs the CLI in it. */
+function project(t, files) {
+  const cwd = mkdtempSync(join(tmpdir(), "redexa-"));
+  t.after(() => rmSync(cwd, { recursive: true }));
+  for (const [name, text] of Object.entries(files)) {
+    mkdirSync(dirname(join(cwd, name)), { recursive: true });
+    writeFileSync(join(cwd, name), text);
+  }
+  return [
+    (...words) => spawnSync(process.execPath, [CLI, ...words], { cwd, encoding: "utf8" }),
+    cwd,
+  ];
+}
+
+test("a folder is checked program by program, and other files are passed over", (t) => {
+  const others = {
+    "bot.yml": "{ type: simple, systemPrompt: Hi. }",
+    "tsconfig.json": "{ /* */ ",
+    "package.json": "{}",
+  };
+  const [redexa] = project(t, { ...CREW, ...others });
+  const { status, stdout } = redexa("check", ".", "--json");
+  assert.equal(status, 0);
+  assert.deepEqual(
+    JSON.parse(stdout).map(({ format }) => format),
+    ["lambdagent", "crewai"],
+  );
+  assert.match(redexa("run", ".", "--mock").stderr, /holds 2 programs/);
+});
+
+test("either file of a crew brings in the other", (t) => {
+  const [redexa] = project(t, CREW);
+  for (const file of Object.keys(CREW)) {
+    const { stdout } = redexa("run", file, '{"topic":"tea"}', "--mock", "--json");
+    assert.match(JSON.parse(stdout).value, /On tea/);
+    assert.match(redexa("show", file).stdout, /You are R\. B/);
+  }
+});
+
+test("an include can't leave the given folder, by a path or by a link", (t) => {
+  const [redexa, cwd] = project(t, {
+    "other.yaml": "{ name: other, instruction: Private. }",
+    "app/root.yaml":
+      "{ name: root, instruction: I, sub_agents: [config_path: ../other.yaml, config_path: link.yaml] }",
+  });
+  symlinkSync(join(cwd, "other.yaml"), join(cwd, "app/link.yaml"));
+  const errors = (path) =>
+    JSON.parse(redexa("check", path, "--json").stdout).diagnostics.filter(
+      ({ code }) => code === "E403",
+    );
+  assert.equal(errors("app").length, 2);
+  assert.equal(errors("app/root.yaml").length, 2);
+  assert.equal(errors(".").length, 0);
+});
+
+test("--sarif places each finding, and --allow leaves one out", (t) => {
+  const [redexa] = project(t, CREW);
+  const results = (...words) =>
+    JSON.parse(redexa("check", ".", "--sarif", ...words).stdout).runs[0].results;
+  const { level, locations } = results().find(({ ruleId }) => ruleId === "L027");
+  assert.equal(level, "warning");
+  assert.deepEqual(locations[0].physicalLocation, {
+    artifactLocation: { uri: "my%20crew/agents.yaml" },
+    region: { startLine: 1, startColumn: 51, endLine: 1, endColumn: 57 },
+  });
+  assert.deepEqual(results("--allow", "L000,L027"), []);
+});
