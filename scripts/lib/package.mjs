@@ -49,7 +49,9 @@ function buildModules(debug) {
       run("cargo", ["rustc", ...crate, `--target=${WASM_TARGET}`, ...(debug ? [] : ["--release"])]);
     }
     const built = join(targetDir, WASM_TARGET, debug ? "debug" : "release", "redexa_wasm.wasm");
-    run("wasm-bindgen", [built, "--target=web", "--out-dir", generated, "--out-name", variant]);
+    // With its names, a debug module is past the 8 MB that Chromium compiles on a page's thread.
+    const output = ["--remove-name-section", "--out-dir", generated, "--out-name", variant];
+    run("wasm-bindgen", [built, "--target=web", ...output]);
     const module = join(generated, `${variant}_bg.wasm`);
     if (!debug) run("wasm-opt", ["-O3", "--strip-debug", module, "-o", module]);
   }

@@ -83,7 +83,9 @@ function describe({
     ([name, text]) => `  ${paint("dim", name.padEnd(13))}  ${text}`,
   );
   const summary = [`${paint("bold", path)}: ${verdict}`, ...rows].join("\n");
-  return [findings.trimEnd(), ...derivations.map(safe), summary].filter(Boolean).join("\n\n");
+  return [findings.trimEnd(), ...derivations.map((text) => safe(text.trimEnd())), summary]
+    .filter(Boolean)
+    .join("\n\n");
 }
 
 function manifest({ format, type, effects, cost, policies }: Report): [string, string][] {

@@ -1,0 +1,184 @@
+// The `redexa` command. What it does with journals under faults is in `durable.test.mjs`.
+import assert from "node:assert/strict";
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { json } from "node:stream/consumers";
+import { test } from "node:test";
+import { CLI, redexa, scratch, start } from "./support/process.mjs";
+
+const REFUND = `effect Money
+tool refund: Int -> Str in Money
+agent amount: Str -> Int { model: "gpt-4o-mini", max_tokens: 10, max_input_bytes: 1000 }
+spec Careful = approve >> Money & at_most(2, Money)
+flow main(request: Str) -> Str ~ Careful = refund(approve(amount(request)))
+`;
+const FILES = {
+  "refund.rdx": REFUND,
+  "hello.rdx": "agent main {}",
+  "add.rdx": "flow main(a: Int, b: Int) -> Int = a + b",
+  "same.rdx": "flow main(x: Str) -> Str = x",
+  "typo.rdx": "agent search {}\nlet main = serach",
+  "tools.mjs": 'export const refund = (cents) => "refunded " + cents;',
+};
+const MOCK = ["--mock", "--reply", "amount=250", "--tools", "tools.mjs"];
+
+/** A way to run `redexa` among the files above. */
+function cli(t, more) {
+  const cwd = scratch(t, { ...FILES, ...more });
+  return Object.assign((args, options) => redexa(cwd, args, options), { cwd });
+}
+
+test("check prints a manifest", async (t) => {
+  const { status, stdout } = await cli(t)(["check", "refund.rdx"]);
+  assert.equal(status, 0);
+  for (const line of [
+    /^refund\.rdx: ok$/m,
+    /type +Str -> Str$/m,
+    /effects .*Money/,
+    /requests .*refund/,
+    /deterministic +no$/m,
+    /cost at most +2 calls, [\d,]+ tokens \(20 of output\), \$0\.000\d+$/m,
+    /proved +approve >> Money$/m,
+    /proved +at_most\(2, Money\)$/m,
+  ]) {
+    assert.match(stdout, line);
+  }
+});
+
+test("check shows an error in its place, as text and as JSON", async (t) => {
+  const run = cli(t);
+  const text = await run(["check", "typo.rdx", "hello.rdx"]);
+  assert.equal(text.status, 1);
+  assert.match(text.stdout, /typo\.rdx:2:12[\s\S]*typo\.rdx: 1 error[\s\S]*hello\.rdx: ok/);
+  const { ok, diagnostics } = JSON.parse((await run(["check", "typo.rdx", "--json"])).stdout);
+  assert.deepEqual([ok, diagnostics.some(({ line }) => line === 2)], [false, true]);
+});
+
+test("a file with a byte-order mark, CRLF or UTF-16 gives the clean file's report", async (t) => {
+  const saved = `\ufeff${REFUND.replaceAll("\n", "\r\n")}`;
+  const run = cli(t, { "bom.rdx": saved, "wide.rdx": Buffer.from(saved, "utf16le") });
+  const { stdout } = await run(["check", "refund.rdx", "bom.rdx", "wide.rdx", "--json"]);
+  const [clean, ...others] = JSON.parse(stdout).map(({ path: _, ...report }) => report);
+  assert.deepEqual(others, [clean, clean]);
+});
+
+test("input is text or JSON as its type calls for, from an operand or a pipe", async (t) => {
+  const run = cli(t);
+  assert.equal((await run(["run", "add.rdx", "[40, 2]"])).stdout, "42\n");
+  assert.equal((await run(["run", "same.rdx", '{"a": 1}'])).stdout, '{"a": 1}\n');
+  assert.equal((await run(["run", "same.rdx"], { input: "piped λ\n" })).stdout, "piped λ\n");
+  assert.match((await run(["run", "add.rdx", "--mock"])).stderr, /no input was given/);
+});
+
+test("misuse exits with 2 and names its cause", async (t) => {
+  const run = cli(t);
+  const cases = [
+    [["run", "hello.rdx", "hi"], /needs a model; pass --mock, or an endpoint/],
+    [["run", "hello.rdx", "hi", "--mock", "--model", "m"], /can't be used with --model/],
+    [
+      ["run", "refund.rdx", "hi", "--model", "m", "--base-url", "http://127.0.0.1:9"],
+      /`refund`.*--tools FILE/,
+    ],
+    [["run", "add.rdx", "forty"], /takes \(Int, Int\), but the input is not JSON/],
+    [["run", "add.rdx"], /INPUT is missing/],
+    [["resume", "absent.jsonl"], /`absent.jsonl`: there is no such file/],
+    [["check"], /PATH is missing/],
+    [["chek"], /no command `chek`/],
+  ];
+  for (const [args, message] of cases) {
+    const { status, stderr } = await run(args);
+    assert.match(stderr, message);
+    assert.equal(status, 2);
+  }
+});
+
+test("a run pauses for approval, resumes, and replays", async (t) => {
+  const run = cli(t, { "edited.rdx": REFUND.replace("amount(request)", "amount(request) + 1") });
+  const paused = await run(["run", "refund.rdx", "please", "--journal", "run.jsonl", ...MOCK]);
+  assert.equal(paused.status, 3);
+  assert.match(paused.stderr, /1 waits for approval: refund 250[\s\S]*redexa resume run\.jsonl/);
+
+  const resumed = await run(["resume", "run.jsonl", "--approve", "1", "--progress", ...MOCK]);
+  assert.deepEqual([resumed.status, resumed.stdout], [0, "refunded 250\n"]);
+  assert.match(resumed.stderr, /→ refund 250\n← refund "refunded 250"/);
+  assert.equal((await run(["replay", "run.jsonl"])).stdout, "refunded 250\n");
+
+  const edited = await run(["replay", "run.jsonl", "--program", "edited.rdx"]);
+  assert.equal(edited.status, 1);
+  assert.match(edited.stderr, /diverged: line \d+.*251/);
+});
+
+test("on a terminal, an approval is asked, and control characters stay text", async (t) => {
+  const tools = `for (const stream of [process.stdin, process.stdout, process.stderr]) {
+      Object.assign(stream, { isTTY: true, hasColors: () => false });
+    }
+    export const refund = () => "\\x1b[2Jdone";`;
+  const { cwd } = cli(t, { "tools.mjs": tools });
+  for (const [typed, status, stdout] of [
+    ["what\ny\n", 0, "\\u001b[2Jdone\n"],
+    ["n\n", 1, ""],
+    ["", 3, ""],
+  ]) {
+    const { child, said, ended } = start(
+      process.execPath,
+      [CLI, "run", "refund.rdx", "x", ...MOCK],
+      { cwd },
+    );
+    await said("for refund:\n250\nApprove?");
+    child.stdin.end(typed);
+    assert.deepEqual([(await ended).status, (await ended).stdout], [status, stdout]);
+  }
+});
+
+test("an interrupt pauses the run", async (t) => {
+  const tools = `export const main = () => new Promise((go) => {
+    console.error("called");
+    setTimeout(go, 60_000);
+  });`;
+  const { cwd } = cli(t, { "slow.rdx": "tool main: Str -> Str readonly", "tools.mjs": tools });
+  const args = [CLI, "run", "slow.rdx", "x", "--tools", "tools.mjs", "--json"];
+  const { child, said, ended } = start(process.execPath, args, { cwd });
+  await said("called");
+  child.kill("SIGINT");
+  const { status, stdout } = await ended;
+  assert.deepEqual([status, JSON.parse(stdout).waiting[0].reason], [3, "cancelled"]);
+});
+
+test("an endpoint gets only the key that is meant for it", async (t) => {
+  const server = createServer(async (request, response) => {
+    const content = `${(await json(request)).model} ${request.headers.authorization?.length ?? 0}`;
+    response.setHeader("content-type", "application/json");
+    response.end(JSON.stringify({ choices: [{ message: { content }, finish_reason: "stop" }] }));
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  t.after(() => server.close());
+  const url = `http://127.0.0.1:${server.address().port}/v1`;
+  const env = { OPENAI_BASE_URL: url, OPENAI_API_KEY: "a".repeat(13), LOCAL_KEY: "b".repeat(23) };
+  const ask = async (...flags) =>
+    (await cli(t)(["run", "hello.rdx", "hi", "--model", "m", ...flags], { env })).stdout;
+  assert.equal(await ask(), "m 20\n");
+  assert.equal(await ask("--base-url", url), "m 0\n");
+  assert.equal(await ask("--base-url", url, "--key-env", "LOCAL_KEY"), "m 30\n");
+});
+
+test("each command has help with examples", async (t) => {
+  const run = cli(t);
+  const names = (await run(["--help"])).stdout.match(/(?<=^ {2})\w+/gm);
+  assert(
+    ["check", "run", "resume", "replay", "show", "reduce"].every((name) => names.includes(name)),
+  );
+  for (const name of names) {
+    assert.match((await run([name, "--help"])).stdout, new RegExp(`Examples:\n  .*redexa ${name}`));
+  }
+});
+
+test("reduce prints a normal form, or says why there is none", async (t) => {
+  const run = cli(t, { "sum.lam": "add 2 3" });
+  const { stdout, stderr } = await run(["reduce", "sum.lam"]);
+  assert.deepEqual(
+    [stdout, stderr],
+    ["λf x. f (f (f (f (f x))))\n", "normal form after 6 steps: 5\n"],
+  );
+  const omega = await run(["reduce", "(\\x. x x) (\\x. x x)", "--json"]);
+  assert.deepEqual([omega.status, JSON.parse(omega.stdout).status], [1, "cycle"]);
+});
