@@ -5,6 +5,7 @@ mod elsa;
 mod json_schema;
 mod lambda_n_ways;
 mod machine_cases;
+mod policy_cases;
 
 use std::error::Error;
 use std::path::{Path, PathBuf};
@@ -23,6 +24,7 @@ const SUITES: &[(&str, Suite)] = &[
     ("machine", machine_cases::run),
     ("json-schema", json_schema::run),
     ("configs", configs::run),
+    ("policy-cases", policy_cases::run),
 ];
 
 fn main() -> ExitCode {

@@ -18,7 +18,7 @@ pub type Behaviour = BehaviourId;
 
 /// How many nodes rewriting may visit. Passing functions and handlers around can make a behaviour
 /// exponentially larger than its program, and such a program is refused.
-const MAX_WORK: usize = 1 << 20;
+const MAX_WORK: usize = 500_000;
 
 /// Any behaviour may also fail at any point, so a partial operation is [`Behaviour::PURE`].
 impl Behaviour {

@@ -224,7 +224,9 @@ fn violation(facts: &Facts, clause: &Clause, steps: &[PathStep], is_cut: bool) -
     let message = format!("{subject} {fault}, which breaks `{}`", clause.text);
     let mut diagnostic = Diagnostic::error("E204", span, message).hint(hint);
     if steps.len() > 1 {
-        for (index, step) in steps.iter().enumerate() {
+        // A path that ends at the culprit needs no second mark there.
+        let shown = steps.len() - usize::from(at == Some(steps.len() - 1));
+        for (index, step) in steps[..shown].iter().enumerate() {
             let lead = match index {
                 0 if is_cut => "after earlier requests comes",
                 0 => "the path starts with",
