@@ -1,4 +1,4 @@
-// npm run test:temporal -- [--debug] [--no-build]
+// npm run test:temporal -- [--debug] [--no-build] [PATTERN]
 // The tests run in `.tools/temporal`, beside the SDK and a copy of the built package.
 import { cpSync, existsSync, rmSync } from "node:fs";
 import { delimiter, join } from "node:path";
@@ -8,7 +8,8 @@ import { root, run, say, stop, which } from "./lib/shell.mjs";
 import { needNodeModules, toolsDir } from "./lib/tools.mjs";
 
 const flag = { type: "boolean" };
-const { values } = parseArgs({ options: { debug: flag, "no-build": flag } });
+const options = { debug: flag, "no-build": flag };
+const { values, positionals } = parseArgs({ options, allowPositionals: true });
 const [project, server] = [join(toolsDir, "temporal"), join(toolsDir, "temporal-server")];
 const copy = (from, to) => cpSync(join(root, from), join(project, to), { recursive: true });
 
@@ -26,4 +27,7 @@ copy("examples/temporal", "example");
 needNodeModules(project);
 rmSync(join(project, "node_modules/redexa"), { recursive: true, force: true });
 for (const part of ["package.json", "wasm-pkg/dist"]) copy(part, join("node_modules/redexa", part));
-run(process.execPath, ["--test", "--test-reporter=spec", "temporal.test.mjs"], { cwd: project });
+const only = positionals.map((pattern) => `--test-name-pattern=${pattern}`);
+run(process.execPath, ["--test", "--test-reporter=spec", ...only, "temporal.test.mjs"], {
+  cwd: project,
+});

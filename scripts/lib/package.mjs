@@ -86,6 +86,8 @@ async function bundle(variant) {
       define: {
         WASM_FILE: JSON.stringify(`../${file}`),
         WASM_DEFLATED: JSON.stringify(inlined[host] ?? ""),
+        // Temporal forbids finalisers. Each workflow has its own module, which goes with it.
+        ...(host === "sandbox" && { FinalizationRegistry: "undefined" }),
         ...(format === "cjs" && { "import.meta.dirname": "__dirname" }),
       },
       logOverride: { "empty-import-meta": "silent" },
