@@ -108,7 +108,7 @@ test("keys, Next action and a breakpoint move along the run", async (t) => {
 });
 
 test("an approval is a dialog, and its answer decides the run", async (t) => {
-  const { page, region, press, result } = await openDebugger(
+  const { page, editor, region, press, result } = await openDebugger(
     t,
     `tool send: Str -> Unit\nspec Careful = approve >> send
 flow main(text: Str) -> Str ~ Careful = send(approve(text)); "sent"`,
@@ -128,6 +128,7 @@ flow main(text: Str) -> Str ~ Careful = send(approve(text)); "sent"`,
   await press("Run");
   await press("Approve");
   assert.equal(await result(), "sent");
+  assert(await editor.isVisible());
 });
 
 test("the user can play the model, and the graph counts the retries", async (t) => {
@@ -147,7 +148,7 @@ test("the user can play the model, and the graph counts the retries", async (t) 
   }
   assert.equal(await result(), "Reboot.");
   assert(!(await reached()).includes("billing"));
-  assert.equal(await graph.locator(".edge.taken", { hasText: "retry" }).textContent(), "retry×1");
+  assert.equal(await graph.locator(".edge.taken", { hasText: "retry" }).textContent(), "retry ×1C-GuardRetry");
 });
 
 test("an endless run can be paused", async (t) => {

@@ -72,14 +72,14 @@ impl Trail {
             self.cursors.remove(&step.branch);
         }
         if moved {
-            self.arrive(graph, node, false);
+            self.arrive(graph, node, matches!(step.rule, Rule::GuardRetry | Rule::LoopRet));
         }
     }
 
     /// Takes the edges by which the run came to a node, unless it was there already.
     ///
     /// A construct has steps at its end as well as its start. So an edge back to it counts only
-    /// when the run is `passing` through it again, to a node inside.
+    /// when the run is `passing` through it again, on its way to a node inside.
     fn arrive(&mut self, graph: &Graph, node: usize, passing: bool) {
         let mut open: Vec<_> = self.open_entries(graph, node, passing).collect();
         open.sort_unstable();

@@ -1,18 +1,18 @@
-//! A program's graph as text.
+//! A program's diagrams as text.
 
-use redexa_core::view::Graph;
+use redexa_core::view::{Graph, Monitors};
 use wasm_bindgen::prelude::*;
 
 use super::boundary;
 
-/// The graph as a Mermaid flowchart.
+/// The program's graph, or its monitors, in Graphviz's language or else in Mermaid's.
 #[wasm_bindgen]
-pub fn mermaid(sources: &str) -> Result<String, String> {
-    Ok(Graph::of(&*boundary::compiled(sources)?).to_mermaid())
-}
-
-/// The graph as a Graphviz digraph.
-#[wasm_bindgen]
-pub fn dot(sources: &str) -> Result<String, String> {
-    Ok(Graph::of(&*boundary::compiled(sources)?).to_dot())
+pub fn diagram(sources: &str, monitors: bool, dot: bool) -> Result<String, String> {
+    let program = boundary::compiled(sources)?;
+    Ok(match (monitors, dot) {
+        (false, false) => Graph::of(&program).to_mermaid(),
+        (false, true) => Graph::of(&program).to_dot(),
+        (true, false) => Monitors::of(&program).to_mermaid(),
+        (true, true) => Monitors::of(&program).to_dot(),
+    })
 }

@@ -97,7 +97,12 @@ fn bound(cost: &Bound) -> Html {
             tokens.map_or("tokens unknown".into(), |tokens| format!("{} tokens", count(tokens)));
         format!("{calls} · {tokens} · {}", usd.map_or("price unknown".into(), dollars))
     };
-    let total = words(cost.calls, cost.tokens, cost.usd);
+    let total = match (cost.tokens, cost.calls, cost.output_tokens) {
+        (None, Some(calls), Some(output)) => {
+            format!("{} · {} tokens out · input and price unknown", plural(calls, "call"), count(output))
+        }
+        _ => words(cost.calls, cost.tokens, cost.usd),
+    };
     if cost.breakdown.is_empty() {
         return html! { {total} };
     }

@@ -180,11 +180,10 @@ fn edge(drawing: &Drawing, index: usize, taken: Option<Taken>) -> Html {
         }
         Way::Next => ((start.0 - 7.0, start.1 + 12.0), (end.0 + 8.0, end.1 - 14.0)),
     };
-    let label = taken.filter(|_| !is_junction).map(|Taken { rule, times, .. }| match edge.way {
-        Way::Back(_) => format!("×{times}"),
-        _ if times > 1 => format!("{rule} ×{times}"),
-        _ => rule.into(),
-    });
+    let times = taken.map_or(0, |taken| taken.times);
+    let counted = |text: &str, is_shown| if is_shown { format!("{text} ×{times}") } else { text.into() };
+    let is_back = matches!(edge.way, Way::Back(_));
+    let label = taken.filter(|_| !is_junction).map(|it| counted(it.rule, times > 1 && !is_back));
     let just_now = taken.is_some_and(|taken| taken.just_now);
     let (x, y) = end;
     let head = match edge.way {
@@ -198,7 +197,7 @@ fn edge(drawing: &Drawing, index: usize, taken: Option<Taken>) -> Html {
                 <path class="head" d={head} />
             }
             if !edge.label.is_empty() {
-                <text class="case" x={n(case.0)} y={n(case.1)}>{&edge.label}</text>
+                <text class="case" x={n(case.0)} y={n(case.1)}>{counted(&edge.label, times > 0 && is_back)}</text>
             }
             if let Some(label) = label {
                 <text class="rule" x={n(rule.0)} y={n(rule.1)}>{label}</text>

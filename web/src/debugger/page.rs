@@ -47,16 +47,19 @@ impl Debugger {
                     {pane("Transition graph", "graph", Html::default(), html! { <p class="note">{"The graph appears once the program has no errors."}</p> })}
                 }
                 <div class="column">
-                    {self.refusal.as_ref().map(actions::failure)}
-                    {self.driver.as_ref().map(actions::result)}
+                    {self.refusal.as_ref().map(actions::failure).unwrap_or_default()}
+                    {self.driver.as_ref().map(actions::result).unwrap_or_default()}
                     {machine::continuation(state.as_ref(), &on_point)}
                     {machine::registers(state.as_ref(), branch)}
                     {actions::trace(session, link.callback(|_| Message::SaveJournal))}
                 </div>
-                {self.driver.as_ref().and_then(|driver| self.question(context, driver))}
-                if self.is_setting {
-                    <SettingsDialog settings={self.settings.clone()} on_close={link.callback(Message::CloseSettings)} />
-                }
+                // Yew matches siblings by position, so what comes and goes has a parent of its own.
+                <div class="dialogs">
+                    {self.driver.as_ref().and_then(|driver| self.question(context, driver))}
+                    if self.is_setting {
+                        <SettingsDialog settings={self.settings.clone()} on_close={link.callback(Message::CloseSettings)} />
+                    }
+                </div>
             </div>
         }
     }
