@@ -123,5 +123,5 @@ test("a dead endpoint is named, and so is a malformed address", async (t) => {
   assert.equal(await text(), DESK);
 
   await configure("Endpoint", { "Base URL": "not an address" });
-  await page.getByRole("dialog").getByRole("alert").getByText(/http/).waitFor();
+  await page.getByRole("dialog").getByRole("alert").filter({ hasText: "https://" }).waitFor();
 });

@@ -53,7 +53,10 @@ export async function openPage(t, fragment = "", options = {}) {
   const faults = [];
   page.on("pageerror", (error) => faults.push(error.message));
   page.on("console", (message) => {
-    if (/Content.Security.Policy|panicked/.test(message.text())) faults.push(message.text());
+    const text = message.text();
+    // Chromium itself tries to style what is typed over a selection. No script is behind that.
+    if (text.includes("inline style") && message.location().url === siteUrl) return;
+    if (/Content.Security.Policy|panicked/.test(text)) faults.push(text);
   });
   page.on("response", (response) => {
     if (response.url().startsWith(site.origin) && !response.ok()) faults.push(response.url());

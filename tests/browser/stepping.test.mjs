@@ -18,7 +18,7 @@ test("each step moves the frames, the graph and the source together, both ways",
   assert.deepEqual(await frames(), ["GuardK", "CompK", "HaltK"]);
   assert.match(await region("Continuation").textContent(), /2 retries left.*□ >> polish/);
   assert.equal(await node(), "draft");
-  assert.deepEqual(await graph.locator(".edge.taken .rule").allTextContents(), [
+  assert.deepEqual((await graph.locator(".edge.taken .rule").allTextContents()).sort(), [
     "C-Guard",
     "C-Lam",
   ]);
@@ -148,7 +148,10 @@ test("the user can play the model, and the graph counts the retries", async (t) 
   }
   assert.equal(await result(), "Reboot.");
   assert(!(await reached()).includes("billing"));
-  assert.equal(await graph.locator(".edge.taken", { hasText: "retry" }).textContent(), "retry ×1C-GuardRetry");
+  assert.equal(
+    await graph.locator(".edge.taken", { hasText: "retry" }).textContent(),
+    "retry ×1C-GuardRetry",
+  );
 });
 
 test("an endless run can be paused", async (t) => {

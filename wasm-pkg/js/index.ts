@@ -2,5 +2,6 @@
 export * from "./adapters/ai-sdk.js";
 export * from "./adapters/mcp.js";
 export * from "./adapters/otel.js";
+export * from "./diagram.js";
 export * from "./lambda.js";
 export * from "./slim.js";

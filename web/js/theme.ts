@@ -3,6 +3,14 @@ import { EditorView } from "@codemirror/view";
 const tint = (colour: string, percent: number) =>
   `color-mix(in srgb, var(--${colour}) ${percent}%, transparent)`;
 
+/** CodeMirror's own underlines are inline images, which the page's policy forbids. */
+const underline = (colour: string) => ({
+  backgroundImage: "none",
+  textDecoration: `underline wavy var(--${colour})`,
+  textDecorationSkipInk: "none",
+  textUnderlineOffset: "3px",
+});
+
 /** The editor's look, in the page's design tokens, so that it follows light and dark. */
 export const theme = EditorView.theme({
   "&": { height: "100%", fontSize: "0.8125rem" },
@@ -31,6 +39,9 @@ export const theme = EditorView.theme({
     color: "var(--text)",
   },
   ".cm-completionDetail": { color: "var(--muted)", fontStyle: "normal" },
+  ".cm-lintRange-error": underline("bad"),
+  ".cm-lintRange-warning": underline("warn"),
+  ".cm-lintRange-info": underline("muted"),
   ".cm-diagnostic": { padding: "6px 10px" },
   "&.cm-focused .cm-matchingBracket": { background: tint("muted", 22) },
   ".hover": { padding: "6px 10px", fontFamily: "var(--mono)", whiteSpace: "pre-wrap" },

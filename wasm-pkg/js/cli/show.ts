@@ -1,11 +1,17 @@
 // `redexa show`.
+import { toDot, toMermaid } from "../diagram.js";
 import type { Source } from "../source.js";
 import { command, EXIT, misuse } from "./command.js";
 import { readSource } from "./programs.js";
 import { printJson, printResult } from "./terminal.js";
 
 /** Each form that a program can be shown in. */
-const FORMATS: Record<string, (source: Source) => string> = {};
+const FORMATS: Record<string, (source: Source) => string> = {
+  mermaid: toMermaid,
+  dot: toDot,
+  monitors: (source) => toMermaid(source, { monitors: true }),
+  "monitors-dot": (source) => toDot(source, { monitors: true }),
+};
 
 const names = Object.keys(FORMATS).join(", ");
 

@@ -14,6 +14,8 @@ mod lambda;
 mod mock;
 mod program;
 mod run;
+#[cfg(feature = "full")]
+mod view;
 
 use wasm_bindgen::prelude::*;
 

@@ -99,7 +99,11 @@ fn bound(cost: &Bound) -> Html {
     };
     let total = match (cost.tokens, cost.calls, cost.output_tokens) {
         (None, Some(calls), Some(output)) => {
-            format!("{} · {} tokens out · input and price unknown", plural(calls, "call"), count(output))
+            format!(
+                "{} · {} tokens out · input and price unknown",
+                plural(calls, "call"),
+                count(output)
+            )
         }
         _ => words(cost.calls, cost.tokens, cost.usd),
     };

@@ -181,7 +181,8 @@ fn edge(drawing: &Drawing, index: usize, taken: Option<Taken>) -> Html {
         Way::Next => ((start.0 - 7.0, start.1 + 12.0), (end.0 + 8.0, end.1 - 14.0)),
     };
     let times = taken.map_or(0, |taken| taken.times);
-    let counted = |text: &str, is_shown| if is_shown { format!("{text} ×{times}") } else { text.into() };
+    let counted =
+        |text: &str, is_shown| if is_shown { format!("{text} ×{times}") } else { text.into() };
     let is_back = matches!(edge.way, Way::Back(_));
     let label = taken.filter(|_| !is_junction).map(|it| counted(it.rule, times > 1 && !is_back));
     let just_now = taken.is_some_and(|taken| taken.just_now);
