@@ -132,18 +132,18 @@ impl Walk<'_> {
                 let bound =
                     if let Pattern::Bind(_) = pattern { self.known(*value) } else { UNKNOWN };
                 visit(*value, 0, UNKNOWN, self.frame);
-                visit(*body, binders(pattern), bound, self.frame);
+                visit(*body, pattern.binders(), bound, self.frame);
             }
             Term::Match(subject, arms) => {
                 visit(*subject, 0, UNKNOWN, self.frame);
-                arms.iter().for_each(|arm| visit(arm.1, binders(&arm.0), UNKNOWN, self.frame));
+                arms.iter().for_each(|arm| visit(arm.1, arm.0.binders(), UNKNOWN, self.frame));
             }
             Term::Lambda(params, body) => {
-                visit(*body, params.iter().map(binders).sum(), UNKNOWN, depth)
+                visit(*body, params.iter().map(Pattern::binders).sum(), UNKNOWN, depth)
             }
             Term::Handle { body, arms } => {
                 visit(*body, 0, UNKNOWN, depth);
-                arms.iter().for_each(|arm| visit(arm.body, binders(&arm.pattern), UNKNOWN, depth));
+                arms.iter().for_each(|arm| visit(arm.body, arm.pattern.binders(), UNKNOWN, depth));
             }
             Term::Scope(_, body) => visit(*body, 0, UNKNOWN, depth),
             _ => parts(term, |part| visit(part, 0, UNKNOWN, self.frame)),
@@ -207,16 +207,6 @@ impl Walk<'_> {
             _ => HOLE,
         };
         Known { value: if value.fits() { value } else { HOLE }, approval: None }
-    }
-}
-
-fn binders(pattern: &Pattern) -> usize {
-    match pattern {
-        Pattern::Wildcard | Pattern::Equal(_) => 0,
-        Pattern::Bind(_) => 1,
-        Pattern::List(items, rest) => items.iter().chain(rest.as_deref()).map(binders).sum(),
-        Pattern::Record(fields) => fields.iter().map(|field| binders(&field.2)).sum(),
-        Pattern::Typed(inner, _) => binders(inner),
     }
 }
 

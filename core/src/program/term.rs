@@ -144,6 +144,21 @@ pub enum Pattern {
     Typed(Box<Pattern>, Type),
 }
 
+impl Pattern {
+    /// How many variables it binds.
+    pub fn binders(&self) -> usize {
+        match self {
+            Pattern::Wildcard | Pattern::Equal(_) => 0,
+            Pattern::Bind(_) => 1,
+            Pattern::List(items, rest) => {
+                items.iter().chain(rest.as_deref()).map(Self::binders).sum()
+            }
+            Pattern::Record(fields) => fields.iter().map(|field| field.2.binders()).sum(),
+            Pattern::Typed(inner, _) => inner.binders(),
+        }
+    }
+}
+
 /// One arm of a handler.
 #[derive(Clone, Debug)]
 pub struct Arm {
