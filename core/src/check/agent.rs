@@ -49,7 +49,6 @@ impl Checker<'_> {
             }
             None => (Type::Str, Type::Str),
         };
-        self.distinct(settings.iter().map(|setting| &setting.name), "set");
         let mut agent = Agent { description: item.doc.clone(), ..Agent::default() };
         let mut max_tool_calls = None;
         let judgements = self.judgements.len();

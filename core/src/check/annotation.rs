@@ -70,14 +70,12 @@ impl Checker<'_> {
     }
 
     fn record_type(&mut self, fields: &[FieldType]) -> Type {
-        let distinct = self.distinct(fields.iter().map(|field| &field.name), "declared");
         let field = |FieldType { name, optional, ty }: &FieldType| Field {
             name: name.text.clone(),
             optional: *optional,
             ty: self.data_type(ty, "a field"),
         };
-        let record = Type::record(fields.iter().map(field), true);
-        if distinct { record } else { Type::Broken }
+        Type::record(fields.iter().map(field), true)
     }
 
     fn schema_type(&mut self, schema: &Value, span: Span) -> Type {

@@ -5,7 +5,7 @@ use alloc::format;
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 
-use super::trust::{SECRET_HINT, Trail};
+use super::trust::{SECRET_HINT, Taint, Trail};
 use super::{Checker, Demand, Input, Typed, lattice, listed};
 use crate::diagnostic::Diagnostic;
 use crate::program::{Pattern, Term};
@@ -28,7 +28,8 @@ struct Offer<'a> {
 impl Checker<'_> {
     /// Holds an expression to a demand. It keeps its own type if that fits.
     pub(super) fn fit(&mut self, mut found: Typed, demand: &Demand, span: Span) -> Typed {
-        let fits = match (found.ty.as_function(), demand.ty.as_function()) {
+        let before = self.diagnostics.len();
+let fits = match (found.ty.as_function(), demand.ty.as_function()) {
             (Some(function), Some(wanted)) => {
                 let function = self.instantiate(function, &wanted.params, span);
                 // A function's results are as trusted as a value would be, unless arguments reach them.
@@ -45,8 +46,11 @@ impl Checker<'_> {
             _ => self.offer_typed(&found, demand, span) && self.fit_constant(&found, demand, span),
         };
         if !fits {
-            found.ty = Type::Broken;
-        }
+found.ty = Type::Broken;
+} else if self.diagnostics.len() > before {
+// Its want of trust has been reported, and is not reported again for what holds it.
+(found.ty, found.taint) = (with_behaviour(demand.ty, &found.ty), Taint::CLEAN);
+}
         found
     }
 
@@ -133,7 +137,11 @@ impl Checker<'_> {
         let choices = lattice::cases(expected);
         let labels: Vec<&str> = choices.iter().filter_map(label).collect();
         match (found.shape(), expected.shape()) {
-            (Type::Function(_), Type::Function(_)) => otherwise.into(),
+            (Type::Function(found), Type::Function(expected)) => match &expected.params[..] {
+_ if !found.output.is_subtype(&expected.output) => format!("it must give `{}`", expected.output),
+[only] => format!("it must take any `{only}`, as its one argument"),
+_ => otherwise.into(),
+},
             (Type::Function(_), _) => "call it with an argument to get its result".into(),
             (_, Type::Function(_)) => "write a function, such as `\\x. …`".into(),
             (Type::Label(found), _) if !labels.is_empty() => self
@@ -142,7 +150,8 @@ impl Checker<'_> {
             (Type::Str, _) if !labels.is_empty() => {
                 "give whatever produces it the label type, or `match` on the text".into()
             }
-            (Type::Any, _) => format!("test its type with `match value {{ x: {expected} => … }}`"),
+            _ if matches!(expected, Type::Parameter(_)) => format!("the caller chooses `{expected}`, so only a value of that type will do"),
+(Type::Any, _) => format!("test its type with `match value {{ x: {expected} => … }}`"),
             (Type::Union(members), _) if members.iter().any(|it| it.is_subtype(expected)) => {
                 "use `match` to deal with the other cases".into()
             }
@@ -151,8 +160,9 @@ impl Checker<'_> {
                 "compare it with something, or declare the agent that gives it `-> Bool`".into()
             }
             (_, Type::Bool) => "compare it with something, as in `x != 0`".into(),
-            (Type::Str | Type::Label(_), Type::Int) => "read it with `to_int(…)`".into(),
-            (Type::Str | Type::Label(_), Type::Float) => "read it with `to_float(…)`".into(),
+            (Type::Label(_), Type::Int | Type::Float) => "write a number, without quotes".into(),
+(Type::Str, Type::Int) => "read it with `to_int(…)`".into(),
+            (Type::Str, Type::Float) => "read it with `to_float(…)`".into(),
             (Type::Tuple(_), Type::Str) => {
                 "pick one part with `Fst` or `Snd`, or join them with `\\(a, b). …`".into()
             }

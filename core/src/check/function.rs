@@ -13,6 +13,9 @@ use crate::source::Span;
 use crate::syntax::ast::{Expr, Flow, Name, Param, PatternKind};
 use crate::types::{Function, Type};
 
+/// The most nodes, as a tree, of a generic flow's type. Each use of the flow copies them.
+const MAX_GENERIC: u32 = 10_000;
+
 /// The type of a pure function of one parameter.
 pub(super) fn signature(param: Type, output: Type) -> Function {
     let behaviour = Behaviour::PURE;
@@ -64,10 +67,7 @@ impl Checker<'_> {
         let typed = self.abstraction(params, inputs, span, |this| match expected {
             Some((demand, function)) => {
                 let by = format_args!("{} a function that gives", demand.by);
-                let result = this.check(body, &Demand { ty: &function.output, by, callee: None });
-                // Any want of trust has just been reported, and is not reported for the function too.
-                let excused = function.output.holds_trusted() && !function.output.is_function();
-                if excused { Typed { ty: function.output.clone(), ..result } } else { result }
+                this.check(body, &Demand { ty: &function.output, by, callee: None })
             }
             None => this.infer(body),
         });
@@ -170,7 +170,12 @@ impl Checker<'_> {
             typed.ty =
                 self.shallow(Type::function(Function { generics, ..function.clone() }), name.span);
         }
-        if let Some((spec, at)) = &spec {
+        if typed.ty.holds_parameter() && typed.ty.size() > MAX_GENERIC {
+let message = format!("the type of `{}` has more than {MAX_GENERIC} parts", name.text);
+self.error("E119", name.span, message, "use lists for what repeats");
+typed.ty = Type::Broken;
+}
+if let Some((spec, at)) = &spec {
             self.keep_callable_specs(name, &typed, spec, *at);
         }
         self.conclude(&typed, span, earlier);

@@ -211,7 +211,6 @@ impl Checker<'_> {
             self.exchangeable(&ty, written.span);
             ty
         });
-        self.distinct(settings.iter().map(|setting| &setting.name), "set");
         let (mut size, mut ttl) = (None, None);
         for Setting { name, value } in settings {
             match name.text.as_str() {

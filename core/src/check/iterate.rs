@@ -27,7 +27,8 @@ impl Checker<'_> {
         mut round: impl FnMut(&mut Self, &Type) -> (R, Type),
     ) -> (R, Type) {
         let mut state = lattice::widen(start);
-        let mut rounds = 0;
+        let mut loosen: fn(&Type) -> Type = lattice::widen;
+let mut rounds = 0;
         loop {
             rounds += 1;
             let terms = self.program.terms.len();
@@ -36,11 +37,12 @@ impl Checker<'_> {
             let (result, output) = round(self, &state);
             let next = match self.failed_since(diagnostics) {
                 false if self.subtyping.holds(&output, &state) => return (result, state),
-                false => Type::union([state.clone(), lattice::plain(&output)]),
+                false => Type::union([state.clone(), loosen(&output)]),
                 // The step may take only the very label that the state begins with.
                 true if rounds == 1 && !state.is_subtype(&lattice::plain(start)) => {
-                    lattice::plain(start)
-                }
+loosen = lattice::plain;
+loosen(start)
+}
                 true => return (result, Type::Broken),
             };
             if rounds == ROUNDS || self.discarded > MAX_DISCARDED {

@@ -189,19 +189,17 @@ impl Checker<'_> {
         self.report(diagnostic.related(first, format!("it is first {verb} here")));
     }
 
-    /// Reports each name that is the same as an earlier one, and says whether all were distinct.
+    /// Reports each name that is the same as an earlier one.
     pub(super) fn distinct<'n>(
         &mut self,
         names: impl IntoIterator<Item = &'n Name>,
         verb: &str,
-    ) -> bool {
+    ) {
         let mut names: Vec<&Name> = names.into_iter().collect();
         names.sort_by_key(|name| &name.text);
-        let before = self.diagnostics.len();
         for pair in names.windows(2).filter(|pair| pair[0].text == pair[1].text) {
             self.duplicate(pair[1], verb, pair[0].span);
         }
-        self.diagnostics.len() == before
     }
 
     pub(super) fn unknown_value(&mut self, name: &str, span: Span, what: &str) {

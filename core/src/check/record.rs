@@ -109,7 +109,6 @@ impl Checker<'_> {
             Member::Field(name, _) => Some(name),
             Member::Spread(_) => None,
         });
-        self.distinct(names.clone(), "given");
         let spreads = names.clone().count() < members.len();
         let demand = want.demand.filter(|_| !spreads);
         if let Some(wanted) = demand.and_then(|demand| as_record(demand.ty)) {
@@ -154,12 +153,7 @@ impl Checker<'_> {
         let wanted = demand.and_then(|demand| Some((demand, as_record(demand.ty)?.field(name)?)));
         let Some((demand, field)) = wanted else { return self.datum(value, "a field") };
         let by = format_args!("{} `{}`, whose field `{name}` is", demand.by, demand.ty);
-        let mut typed = self.check(value, &Demand { ty: &field.ty, by, callee: demand.callee });
-        if field.ty.holds_trusted() && !typed.taint.is_clean() {
-            // Any want of trust has just been reported, and is not reported for the record too.
-            typed.ty = field.ty.clone();
-        }
-        typed
+        self.check(value, &Demand { ty: &field.ty, by, callee: demand.callee })
     }
 
     fn spread(&mut self, ty: &Type, span: Span) -> Option<Fields> {
@@ -254,7 +248,8 @@ impl Checker<'_> {
             _ if crate::library::Builtin::named(name).is_some() => {
                 format!("`{name}` is a function, so write `{name}(value)`")
             }
-            Type::Any | Type::Record(_) => {
+            _ if matches!(ty, Type::Parameter(_)) => format!("give it a spec, as in `<{ty} ~ {{ {name}: Str }}>`"),
+Type::Any | Type::Record(_) => {
                 format!("give it a record type, or read it with `get(value, \"{name}\", default)`")
             }
             Type::Tuple(_) => "take a tuple apart with `Fst`, `Snd` or `let (a, b) = …`".into(),

@@ -28,7 +28,6 @@ impl Checker<'_> {
             return self.broken(span);
         };
         let (names, targets): (Vec<&Name>, Vec<&Expr>) = routes.into_iter().unzip();
-        self.distinct(names.iter().copied(), "routed");
         let labels: Vec<Text> = names.iter().map(|name| name.text.clone()).collect();
         let operands: Vec<&Expr> = [classifier].into_iter().chain(targets).chain(default).collect();
         let (stages, param) = self.siblings(&operands, input, &labels);

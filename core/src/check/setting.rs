@@ -48,8 +48,8 @@ impl Checker<'_> {
         let number = self.constant(expr, &Type::Float, what)?.as_f64()?;
         if number < 0.0 || (number == 0.0 && !zero) {
             let hint = if zero { "the least is 0" } else { "it must be more than 0" };
-            let shown = Value::Float(number).brief();
-            self.error("E124", expr.span, format!("{what} cannot be {shown}"), hint);
+            
+            self.error("E124", expr.span, format!("{what} cannot be {}", Value::Float(number).brief().trim_end_matches(".0")), hint);
         }
         Some(number)
     }
@@ -62,7 +62,6 @@ impl Checker<'_> {
     }
 
     pub(super) fn limits(&mut self, settings: &[Setting]) -> Limits {
-        self.distinct(settings.iter().map(|setting| &setting.name), "set");
         let mut limits = Limits::default();
         for Setting { name, value } in settings {
             let what = &format!("`{}`", name.text);

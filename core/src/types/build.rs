@@ -31,6 +31,7 @@ const HOLDS_PARAMETER: u8 = 4;
 const HOLDS_SCHEMA: u8 = 8;
 const HOLDS_BROKEN: u8 = 16;
 const HOLDS_FUNCTION: u8 = 32;
+const HOLDS_REFINEMENT: u8 = 64;
 
 impl Facts {
     fn leaf(holds: u8, trusted: bool) -> Facts {
@@ -145,7 +146,7 @@ impl Type {
                 continue;
             }
             let mut covers = |wide: &Type, narrow: &Type| {
-                (!wide.holds_schema() || wide.is(narrow)) && subtyping.holds(narrow, wide)
+                wide.is(narrow) || (!wide.says_more() && subtyping.holds(narrow, wide))
             };
             if kept.iter().take(COMPARED).any(|earlier| covers(earlier, &member)) {
                 continue;
@@ -155,7 +156,10 @@ impl Type {
             }
             kept.push(member);
         }
-        if kept.iter().any(|ty| !ty.holds_schema() && matches!(ty.shape(), Type::Str | Type::Any)) {
+        let is_all_text = |ty: &Type| {
+!ty.says_more() && !ty.holds_parameter() && matches!(ty.shape(), Type::Str | Type::Any)
+};
+if kept.iter().any(is_all_text) {
             kept.retain(|ty| !matches!(ty, Type::Label(_)));
         }
         match &kept[..] {
@@ -183,9 +187,11 @@ impl Type {
         };
         let mut facts = Facts::over([&ty]);
         facts.trusted |= matches!(note, Note::Trusted | Note::Clean);
-        if note == Note::Trusted {
-            facts.holds |= HOLDS_TRUSTED;
-        }
+        facts.holds |= match note {
+Note::Trusted => HOLDS_TRUSTED,
+Note::Refined(_) => HOLDS_REFINEMENT,
+Note::Alias(_) | Note::Clean => 0,
+};
         Type::Noted(facts.on(Noted { ty, note }))
     }
 
@@ -273,7 +279,12 @@ impl Type {
         self.facts().holds & HOLDS_SCHEMA != 0
     }
 
-    /// Whether the type is a function, under any notes.
+    /// Whether the type claims something that subtyping ignores, and that its subtypes may lack.
+fn says_more(&self) -> bool {
+self.facts().holds & (HOLDS_SCHEMA | HOLDS_REFINEMENT) != 0
+}
+
+/// Whether the type is a function, under any notes.
     pub fn is_function(&self) -> bool {
         self.facts().holds & HOLDS_FUNCTION != 0
     }

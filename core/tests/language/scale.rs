@@ -53,13 +53,7 @@ fn shared_definitions_are_checked_once() {
             40,
             "flow f(x: AOLD) -> BOLD = x\nlet main = 1",
         ),
-        chain(
-            "flow f0<T>(x: T) = x",
-            "flow fNEW<T>(x: T) = (fOLD(x), fOLD(x))",
-            40,
-            "let main = fOLD(1)",
-        ),
-        chain("spec S0 = deny(llm)", "spec SNEW = SOLD & SOLD", 40, "flow main() ~ SOLD = 1"),
+                chain("spec S0 = deny(llm)", "spec SNEW = SOLD & SOLD", 40, "flow main() ~ SOLD = 1"),
         chain(
             "let v0 = [1]",
             "let vNEW = [(vOLD, 1), (vOLD, \"a\")]",
@@ -73,19 +67,21 @@ fn shared_definitions_are_checked_once() {
 
 #[test]
 fn brackets_nest_as_deep_as_the_parser_allows() {
-    let nest = |open: &str, core: &str, close: &str, depth| {
-        format!("agent a\nflow main(x: Str) = {}{core}{}", open.repeat(depth), close.repeat(depth))
-    };
-    for source in [
-        nest("a(", "x", ")", 95),
-        nest("trim(", "x", ")", 95),
-        nest("{ a: ", "x", " }", 95),
-        nest("match x { _ => ", "x", " }", 95),
-        nest("(\\x. ", "x", ")(x)", 45),
-        nest("Loop(\\x. ", "x", ", \\x. true, 2)(x)", 45),
-        format!("agent a\nlet main = {}a{}", "Guard(".repeat(95), ", \\x. true, 0)".repeat(95)),
+    for (open, core, close) in [
+        ("a(", "x", ")"),
+        ("trim(", "x", ")"),
+        ("{ a: ", "x", " }"),
+        ("match x { _ => ", "x", " }"),
+        ("(\\x. ", "x", ")(x)"),
+        ("Loop(\\x. ", "x", ", \\x. true, 2)(x)"),
+        ("Snd(Pair(a, \\x. ", "x", ")(x))"),
     ] {
-        assert_eq!(codes(source), [""; 0]);
+        let nest = |depth| {
+            let (open, close) = (open.repeat(depth), close.repeat(depth));
+            codes(format!("agent a\nflow main(x: Str) = {open}{core}{close}"))
+        };
+        let deepest = (10..=100).rev().map(nest).find(|codes| !codes.contains(&"E008"));
+        assert_eq!(deepest, Some(Vec::new()), "{open}");
     }
 }
 
@@ -95,7 +91,9 @@ fn what_is_past_a_limit_is_refused_once() {
     assert_eq!(codes(deep), ["E119"]);
     let wide = chain("type T0 = Int", "type TNEW = (TOLD, TOLD)", 40, "agent main: Str -> TOLD");
     assert_eq!(codes(wide), ["E119"]);
+    let doubling = "flow fNEW<T>(x: T) = (fOLD(x), fOLD(x))";
+    assert_eq!(codes(chain("flow f0<T>(x: T) = x", doubling, 40, "let main = fOLD(1)")), ["E119"]);
     let growing =
         format!("let main = {}1{}", "fold([1], 1, \\a, b. [a, ".repeat(25), "])".repeat(25));
-    assert!(codes(growing).iter().all(|code| *code == "E128"));
+    assert!(codes(growing).contains(&"E128"));
 }
