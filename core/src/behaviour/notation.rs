@@ -106,7 +106,9 @@ fn call(program: &Program, action: ActionId, context: Binding) -> String {
     if agent.tools.is_empty() {
         return llm;
     }
-    let turns =
-        format!("({llm} + io)^{}", u64::from(agent.max_steps) + u64::from(agent.max_tool_calls));
+    let turns = match agent.max_steps {
+        crate::program::Agent::UNBOUNDED => format!("({llm} + io)^∞"),
+        steps => format!("({llm} + io)^{}", u64::from(steps) + u64::from(agent.max_tool_calls)),
+    };
     if context == Binding::Power { format!("({turns})") } else { turns }
 }

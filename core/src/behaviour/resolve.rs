@@ -93,7 +93,10 @@ impl Resolved {
             graph.add(Kind::Request { action, site, handled: false }, [])
         };
         let again = request(graph, id);
-        let again = graph.add(Kind::Repeat(Some(u64::from(turns) + u64::from(repairs))), [again]);
+        let bounded = |count| count != crate::program::Agent::UNBOUNDED;
+        let most =
+            (turns == 0 || bounded(agent.max_steps)).then(|| u64::from(turns) + u64::from(repairs));
+        let again = graph.add(Kind::Repeat(most), [again]);
         let mut later = alloc::vec![again];
         if turns > 0 {
             let mut calls = Vec::new();
@@ -107,7 +110,8 @@ impl Resolved {
             // A call that fails goes back to the model, which carries on.
             let call = graph.choice(calls);
             let call = graph.add(Kind::Catch(Label::MAX), [call, Behaviour::FINISH]);
-            later.push(graph.add(Kind::Repeat(Some(agent.max_tool_calls.into())), [call]));
+            let most = bounded(agent.max_tool_calls).then(|| agent.max_tool_calls.into());
+            later.push(graph.add(Kind::Repeat(most), [call]));
         }
         let later = graph.add(Kind::Uncertain, later);
         graph.add(Kind::Agent(id, site), [first, later])

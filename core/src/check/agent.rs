@@ -61,7 +61,7 @@ impl Checker<'_> {
                 "tools" => agent.tools = self.tools(value),
                 "max_steps" => {
                     agent.max_steps = if self.is_unbounded(value) {
-                        u32::MAX
+                        Agent::UNBOUNDED
                     } else {
                         self.count(value, what, 1)
                     };

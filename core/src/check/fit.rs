@@ -29,7 +29,7 @@ impl Checker<'_> {
     /// Holds an expression to a demand. It keeps its own type if that fits.
     pub(super) fn fit(&mut self, mut found: Typed, demand: &Demand, span: Span) -> Typed {
         let before = self.diagnostics.len();
-let fits = match (found.ty.as_function(), demand.ty.as_function()) {
+        let fits = match (found.ty.as_function(), demand.ty.as_function()) {
             (Some(function), Some(wanted)) => {
                 let function = self.instantiate(function, &wanted.params, span);
                 // A function's results are as trusted as a value would be, unless arguments reach them.
@@ -46,11 +46,11 @@ let fits = match (found.ty.as_function(), demand.ty.as_function()) {
             _ => self.offer_typed(&found, demand, span) && self.fit_constant(&found, demand, span),
         };
         if !fits {
-found.ty = Type::Broken;
-} else if self.diagnostics.len() > before {
-// Its want of trust has been reported, and is not reported again for what holds it.
-(found.ty, found.taint) = (with_behaviour(demand.ty, &found.ty), Taint::CLEAN);
-}
+            found.ty = Type::Broken;
+        } else if self.diagnostics.len() > before {
+            // Its want of trust has been reported, and is not reported again for what holds it.
+            (found.ty, found.taint) = (with_behaviour(demand.ty, &found.ty), Taint::CLEAN);
+        }
         found
     }
 
@@ -138,10 +138,12 @@ found.ty = Type::Broken;
         let labels: Vec<&str> = choices.iter().filter_map(label).collect();
         match (found.shape(), expected.shape()) {
             (Type::Function(found), Type::Function(expected)) => match &expected.params[..] {
-_ if !found.output.is_subtype(&expected.output) => format!("it must give `{}`", expected.output),
-[only] => format!("it must take any `{only}`, as its one argument"),
-_ => otherwise.into(),
-},
+                _ if !found.output.is_subtype(&expected.output) => {
+                    format!("it must give `{}`", expected.output)
+                }
+                [only] => format!("it must take any `{only}`, as its one argument"),
+                _ => otherwise.into(),
+            },
             (Type::Function(_), _) => "call it with an argument to get its result".into(),
             (_, Type::Function(_)) => "write a function, such as `\\x. …`".into(),
             (Type::Label(found), _) if !labels.is_empty() => self
@@ -150,8 +152,10 @@ _ => otherwise.into(),
             (Type::Str, _) if !labels.is_empty() => {
                 "give whatever produces it the label type, or `match` on the text".into()
             }
-            _ if matches!(expected, Type::Parameter(_)) => format!("the caller chooses `{expected}`, so only a value of that type will do"),
-(Type::Any, _) => format!("test its type with `match value {{ x: {expected} => … }}`"),
+            _ if matches!(expected, Type::Parameter(_)) => {
+                format!("the caller chooses `{expected}`, so only a value of that type will do")
+            }
+            (Type::Any, _) => format!("test its type with `match value {{ x: {expected} => … }}`"),
             (Type::Union(members), _) if members.iter().any(|it| it.is_subtype(expected)) => {
                 "use `match` to deal with the other cases".into()
             }
@@ -161,7 +165,7 @@ _ => otherwise.into(),
             }
             (_, Type::Bool) => "compare it with something, as in `x != 0`".into(),
             (Type::Label(_), Type::Int | Type::Float) => "write a number, without quotes".into(),
-(Type::Str, Type::Int) => "read it with `to_int(…)`".into(),
+            (Type::Str, Type::Int) => "read it with `to_int(…)`".into(),
             (Type::Str, Type::Float) => "read it with `to_float(…)`".into(),
             (Type::Tuple(_), Type::Str) => {
                 "pick one part with `Fst` or `Snd`, or join them with `\\(a, b). …`".into()

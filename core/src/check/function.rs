@@ -171,11 +171,14 @@ impl Checker<'_> {
                 self.shallow(Type::function(Function { generics, ..function.clone() }), name.span);
         }
         if typed.ty.holds_parameter() && typed.ty.size() > MAX_GENERIC {
-let message = format!("the type of `{}` has more than {MAX_GENERIC} parts", name.text);
-self.error("E119", name.span, message, "use lists for what repeats");
-typed.ty = Type::Broken;
-}
-if let Some((spec, at)) = &spec {
+            if !typed.ty.is_broken() {
+                let message =
+                    format!("the type of `{}` has more than {MAX_GENERIC} parts", name.text);
+                self.error("E119", name.span, message, "use lists for what repeats");
+            }
+            typed.ty = Type::Broken;
+        }
+        if let Some((spec, at)) = &spec {
             self.keep_callable_specs(name, &typed, spec, *at);
         }
         self.conclude(&typed, span, earlier);

@@ -28,7 +28,7 @@ impl Checker<'_> {
     ) -> (R, Type) {
         let mut state = lattice::widen(start);
         let mut loosen: fn(&Type) -> Type = lattice::widen;
-let mut rounds = 0;
+        let mut rounds = 0;
         loop {
             rounds += 1;
             let terms = self.program.terms.len();
@@ -40,9 +40,9 @@ let mut rounds = 0;
                 false => Type::union([state.clone(), loosen(&output)]),
                 // The step may take only the very label that the state begins with.
                 true if rounds == 1 && !state.is_subtype(&lattice::plain(start)) => {
-loosen = lattice::plain;
-loosen(start)
-}
+                    loosen = lattice::plain;
+                    loosen(start)
+                }
                 true => return (result, Type::Broken),
             };
             if rounds == ROUNDS || self.discarded > MAX_DISCARDED {

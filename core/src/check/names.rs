@@ -190,11 +190,7 @@ impl Checker<'_> {
     }
 
     /// Reports each name that is the same as an earlier one.
-    pub(super) fn distinct<'n>(
-        &mut self,
-        names: impl IntoIterator<Item = &'n Name>,
-        verb: &str,
-    ) {
+    pub(super) fn distinct<'n>(&mut self, names: impl IntoIterator<Item = &'n Name>, verb: &str) {
         let mut names: Vec<&Name> = names.into_iter().collect();
         names.sort_by_key(|name| &name.text);
         for pair in names.windows(2).filter(|pair| pair[0].text == pair[1].text) {

@@ -54,7 +54,7 @@ fn may_fit(pattern: &Pattern, ty: &Type) -> bool {
         (_, Type::Union(members)) => members.iter().any(|member| may_fit(pattern, member)),
         (Pattern::Equal(Value::Float(_)), Type::Int) => true,
         (Pattern::Equal(value), Type::Label(label)) => value.as_str() == Some(label),
-(Pattern::Equal(value), shape) => shape.admits(value),
+        (Pattern::Equal(value), shape) => shape.admits(value),
         (Pattern::Typed(inner, tested), _) => lattice::overlap(ty, tested) && may_fit(inner, ty),
         (Pattern::List(items, _), Type::List(item)) => items.iter().all(|it| may_fit(it, item)),
         (Pattern::List(items, rest), Type::Tuple(types)) => {
@@ -225,8 +225,10 @@ impl Checker<'_> {
     fn cover(&mut self, patterns: &[&Pattern], ty: &Type, span: Span, what: &str, hint: &str) {
         let message = match exhaustive::coverage(patterns, ty) {
             Coverage::Complete => return,
-            Coverage::Missing(values) if values == ["_"] => format!("{what} does not cover every `{ty}`"),
-Coverage::Missing(values) => format!("{what} does not cover {}", listed(values)),
+            Coverage::Missing(values) if values == ["_"] => {
+                format!("{what} does not cover every `{ty}`")
+            }
+            Coverage::Missing(values) => format!("{what} does not cover {}", listed(values)),
             Coverage::Unknown => {
                 format!("{what} is too intricate to tell that it covers each case")
             }
@@ -268,8 +270,10 @@ Coverage::Missing(values) => format!("{what} does not cover {}", listed(values))
                 );
             }
             if !ty.is_broken() {
-left.retain(|case| !(may_fit(&pattern, case) && exhaustive::covers(&pattern, case)));
-}
+                left.retain(|case| {
+                    !(may_fit(&pattern, case) && exhaustive::covers(&pattern, case))
+                });
+            }
             tests.push(pattern.clone());
             self.narrow_variable(subject, &pattern, &ty);
             self.bind(&mut pattern, &ty, &value, StepKind::Bound);

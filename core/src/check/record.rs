@@ -248,8 +248,10 @@ impl Checker<'_> {
             _ if crate::library::Builtin::named(name).is_some() => {
                 format!("`{name}` is a function, so write `{name}(value)`")
             }
-            _ if matches!(ty, Type::Parameter(_)) => format!("give it a spec, as in `<{ty} ~ {{ {name}: Str }}>`"),
-Type::Any | Type::Record(_) => {
+            _ if matches!(ty, Type::Parameter(_)) => {
+                format!("give it a spec, as in `<{ty} ~ {{ {name}: Str }}>`")
+            }
+            Type::Any | Type::Record(_) => {
                 format!("give it a record type, or read it with `get(value, \"{name}\", default)`")
             }
             Type::Tuple(_) => "take a tuple apart with `Fst`, `Snd` or `let (a, b) = …`".into(),

@@ -48,8 +48,13 @@ impl Checker<'_> {
         let number = self.constant(expr, &Type::Float, what)?.as_f64()?;
         if number < 0.0 || (number == 0.0 && !zero) {
             let hint = if zero { "the least is 0" } else { "it must be more than 0" };
-            
-            self.error("E124", expr.span, format!("{what} cannot be {}", Value::Float(number).brief().trim_end_matches(".0")), hint);
+
+            self.error(
+                "E124",
+                expr.span,
+                format!("{what} cannot be {}", Value::Float(number).brief().trim_end_matches(".0")),
+                hint,
+            );
         }
         Some(number)
     }

@@ -75,6 +75,11 @@ pub struct Agent {
     pub timeout: Option<f64>,
 }
 
+impl Agent {
+    /// Stands for `infinity` in `max_steps`, and so in `max_tool_calls`.
+    pub const UNBOUNDED: u32 = u32::MAX;
+}
+
 impl Default for Agent {
     fn default() -> Self {
         Agent {

@@ -157,9 +157,9 @@ impl Type {
             kept.push(member);
         }
         let is_all_text = |ty: &Type| {
-!ty.says_more() && !ty.holds_parameter() && matches!(ty.shape(), Type::Str | Type::Any)
-};
-if kept.iter().any(is_all_text) {
+            !ty.says_more() && !ty.holds_parameter() && matches!(ty.shape(), Type::Str | Type::Any)
+        };
+        if kept.iter().any(is_all_text) {
             kept.retain(|ty| !matches!(ty, Type::Label(_)));
         }
         match &kept[..] {
@@ -188,10 +188,10 @@ if kept.iter().any(is_all_text) {
         let mut facts = Facts::over([&ty]);
         facts.trusted |= matches!(note, Note::Trusted | Note::Clean);
         facts.holds |= match note {
-Note::Trusted => HOLDS_TRUSTED,
-Note::Refined(_) => HOLDS_REFINEMENT,
-Note::Alias(_) | Note::Clean => 0,
-};
+            Note::Trusted => HOLDS_TRUSTED,
+            Note::Refined(_) => HOLDS_REFINEMENT,
+            Note::Alias(_) | Note::Clean => 0,
+        };
         Type::Noted(facts.on(Noted { ty, note }))
     }
 
@@ -280,11 +280,11 @@ Note::Alias(_) | Note::Clean => 0,
     }
 
     /// Whether the type claims something that subtyping ignores, and that its subtypes may lack.
-fn says_more(&self) -> bool {
-self.facts().holds & (HOLDS_SCHEMA | HOLDS_REFINEMENT) != 0
-}
+    fn says_more(&self) -> bool {
+        self.facts().holds & (HOLDS_SCHEMA | HOLDS_REFINEMENT) != 0
+    }
 
-/// Whether the type is a function, under any notes.
+    /// Whether the type is a function, under any notes.
     pub fn is_function(&self) -> bool {
         self.facts().holds & HOLDS_FUNCTION != 0
     }

@@ -53,7 +53,7 @@ fn shared_definitions_are_checked_once() {
             40,
             "flow f(x: AOLD) -> BOLD = x\nlet main = 1",
         ),
-                chain("spec S0 = deny(llm)", "spec SNEW = SOLD & SOLD", 40, "flow main() ~ SOLD = 1"),
+        chain("spec S0 = deny(llm)", "spec SNEW = SOLD & SOLD", 40, "flow main() ~ SOLD = 1"),
         chain(
             "let v0 = [1]",
             "let vNEW = [(vOLD, 1), (vOLD, \"a\")]",
