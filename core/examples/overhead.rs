@@ -68,8 +68,10 @@ fn main() -> Result<(), Box<dyn Error>> {
         let (start, mut runs) = (Instant::now(), 0);
         host.calls.set(0);
         while runs % 16 != 0 || start.elapsed() < Duration::from_millis(millis) {
-            let mut run =
-                Run::start(plan.clone(), Start { input: "0".into(), ..Start::default() })?;
+            let mut run = Run::start(
+                plan.clone(),
+                Start { input: "0".into(), id: "run".into(), ..Start::default() },
+            )?;
             let outcome = drive(&mut run, &host, &Secrets::default()).now_or_never();
             assert_eq!(outcome.ok_or("the run waited")??.status, Status::Done);
             runs += 1;

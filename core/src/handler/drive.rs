@@ -15,14 +15,18 @@ use crate::program::{ActionId, Program};
 use crate::run::{CallKind, Error, Outcome, Poll, Position, Reply, Run, Secrets, Ticket};
 use crate::value::{Text, Value};
 
-/// Runs until the run ends or pauses. It fails, before any action, if a tool or a secret is missing
-/// or the journal can't be written.
+/// Runs until the run ends or pauses. It fails, before any action, if a tool, a secret or the run's
+/// id is missing, or if the journal can't be written.
 pub async fn drive(
     run: &mut Run,
     handler: &impl Handler,
     secrets: &Secrets,
 ) -> Result<Outcome, Error> {
     run.machine().plan().missing_tools(|name| handler.has_tool(name))?;
+    if run.id().is_empty() {
+        // Runs that shared an id would share their idempotency keys, and a tool would drop real calls.
+        return Err(Error::new("missing_id", "give the run an `id` that no other run has"));
+    }
     secrets.cover(run.machine().program())?;
     let mut calls = FuturesUnordered::new();
     let mut aborts = HashMap::<Ticket, AbortHandle>::new();

@@ -9,6 +9,8 @@ mod account;
 mod agent;
 mod answer;
 mod apply;
+mod call;
+mod charge;
 mod error;
 mod eval;
 mod exchange;

@@ -1,21 +1,16 @@
-//! Calls that are with the host: what the host is told of them, and what their replies do.
+//! What a reply does to the request that waits for it.
 
 use alloc::format;
-use alloc::vec::Vec;
 
 use xxhash_rust::xxh64::xxh64;
 
-use super::apply::resolve;
+use super::charge::Reach;
 use super::eval::too_large;
-use super::gate::THREAD_BITS;
-use super::thread::{Control, Exit, Frame, Progress, Request, Thread, ThreadId};
-use super::{
-    Call, CallKind, Error, EventKind, Failure, Machine, Plan, Position, Reply, Rule, Stepped,
-    Ticket, excerpt,
-};
-use crate::model::{ModelReply, Role, Usage};
+use super::thread::{Control, Exit, Progress, Request, ThreadId};
+use super::{Error, EventKind, Failure, Machine, Plan, Reply, Rule, Stepped, excerpt};
+use crate::model::{ModelReply, Usage};
 use crate::policy::Monitor;
-use crate::program::{ActionId, ActionKind, Term};
+use crate::program::{ActionId, ActionKind};
 use crate::syntax::ast::ToolClass;
 use crate::types::Type;
 use crate::value::{MAX_BYTES, Text, Value};
@@ -52,104 +47,6 @@ impl Reply {
 }
 
 impl Machine {
-    /// The thread whose request has this ticket.
-    pub(super) fn holder(&self, ticket: Ticket) -> Option<(ThreadId, &Thread)> {
-        let id = (ticket.0 % (1 << THREAD_BITS)) as usize;
-        let thread = self.threads.get(id)?;
-        (thread.request.as_ref()?.ticket == ticket).then_some((id, thread))
-    }
-
-    fn committed(&self, ticket: Ticket) -> Option<(&Thread, &Request)> {
-        let (_, thread) =
-            self.holder(ticket).filter(|(_, thread)| matches!(thread.control, Control::Waiting))?;
-        Some((thread, thread.request.as_ref()?))
-    }
-
-    /// The tickets of the committed calls, oldest first.
-    pub(crate) fn tickets(&self) -> Vec<Ticket> {
-        let requests = self.threads.iter().filter_map(|(_, thread)| thread.request.as_ref());
-        let mut tickets: Vec<_> = requests
-            .map(|request| request.ticket)
-            .filter(|ticket| self.committed(*ticket).is_some())
-            .collect();
-        tickets.sort_unstable_by_key(|ticket| ticket.0);
-        tickets
-    }
-
-    /// The id, action and argument of each request that is held back.
-    pub(crate) fn held(&self) -> impl Iterator<Item = (&Position, &Text, &Value)> {
-        let held =
-            self.threads.iter().filter(|(_, thread)| matches!(thread.control, Control::Held));
-        held.filter_map(|(_, thread)| thread.request.as_ref())
-            .map(|request| (&request.id, &self.program()[request.action].name, &request.argument))
-    }
-
-    pub(crate) fn call(&self, ticket: Ticket) -> Option<Call<'_>> {
-        let (thread, request) = self.committed(ticket)?;
-        let action = &self.program()[request.action];
-        let kind = match &action.kind {
-            ActionKind::Model(_) => CallKind::Model(&thread.conversation.as_ref()?.request),
-            ActionKind::Tool(tool) => CallKind::Tool(tool.class),
-            _ => CallKind::Approval(
-                self.awaiting_approval(thread).map(|action| &self.program()[action].name),
-            ),
-        };
-        Some(Call {
-            id: &request.id,
-            action: request.action,
-            name: &action.name,
-            argument: &request.argument,
-            kind,
-            timeout_ms: request.deadline.map(|deadline| deadline.saturating_sub(self.cost.millis)),
-            delay_ms: request.delay_ms,
-        })
-    }
-
-    /// The action that an approved value goes straight to.
-    fn awaiting_approval(&self, thread: &Thread) -> Option<ActionId> {
-        let program = self.program();
-        let frame = thread.frames.last()?;
-        let (operand, env) = match (frame, &program[frame.term()]) {
-            (Frame::Approval { action, .. }, _) => return Some(*action),
-            (Frame::Args { env, .. }, Term::Call(function, _)) => (*function, env),
-            (Frame::Comp { env, next, .. }, Term::Compose(stages)) => (stages[*next as usize], env),
-            _ => return None,
-        };
-        match program[resolve(&self.plan, operand, &mut env.clone())] {
-            Term::Perform(action) => Some(action),
-            _ => None,
-        }
-    }
-
-    pub(crate) fn progress(&self, ticket: Ticket) -> Option<Progress> {
-        self.committed(ticket).map(|(_, request)| request.progress)
-    }
-
-    pub(crate) fn set_progress(&mut self, ticket: Ticket, progress: Progress) {
-        if let Some((id, _)) = self.holder(ticket) {
-            self.threads[id].request.iter_mut().for_each(|request| request.progress = progress);
-        }
-    }
-
-    pub(crate) fn tool_class(&self, ticket: Ticket) -> Option<ToolClass> {
-        self.plan.tool_class(self.committed(ticket)?.1.action)
-    }
-
-    /// The hash by which a journal knows a call. It leaves out the machine's own wording of repairs
-    /// and errors, so that rewording them strands no journal.
-    pub(crate) fn hash(&self, call: &Call<'_>) -> u64 {
-        let mix = |hash, text: &Text| xxh64(text.as_bytes(), hash);
-        let named = mix(0, call.name);
-        let CallKind::Model(request) = call.kind else {
-            return xxh64(call.argument.to_json().as_bytes(), named);
-        };
-        let results = request.turns.iter().filter(|turn| turn.role == Role::Tool && !turn.is_error);
-        let messages = request.history.iter().chain(results).map(|message| &message.content);
-        let tools = request.profile.tools.iter().map(|tool| &tool.name);
-        let settings = request.profile.model.iter().chain(tools).chain(&request.system);
-        settings.chain([&request.user]).chain(messages).fold(named, mix)
-    }
-
     /// A tool's result, validated.
     pub(crate) fn tool_result(&self, action: ActionId, value: Value) -> Result<Value, Error> {
         let action = &self.program()[action];
@@ -203,13 +100,13 @@ impl Machine {
                 Ok(())
             }
             (_, reply) => {
-                let (spent, result) = self.failure_or_result(plan, id, &request, reply);
+                let (reach, result) = self.failure_or_result(plan, id, &request, reply);
                 match result {
-                    Err(_) if is_irreversible && spent.is_some() => {
+                    Err(_) if is_irreversible && reach != Reach::Refused => {
                         self.keep_waiting(id, request, Progress::InDoubt)
                     }
                     result => {
-                        let usage = self.release(plan, id, &request, spent);
+                        let usage = self.release(plan, id, &request, reach);
                         self.conclude(plan, id, &request, result, usage)
                     }
                 }
@@ -223,20 +120,19 @@ impl Machine {
         Ok(Rule::Reply.at(term))
     }
 
-    /// What a reply that is no model's answer comes to. The first part is `None` if the call surely
-    /// had no effect; otherwise it holds the usage, where that is known.
+    /// What a reply that is no model's answer comes to.
     fn failure_or_result(
         &mut self,
         plan: &Plan,
         id: ThreadId,
         request: &Request,
         reply: Reply,
-    ) -> (Option<Option<Usage>>, Result<Value, Error>) {
+    ) -> (Reach, Result<Value, Error>) {
         let action = &plan.program[request.action];
         let name = &action.name;
-        let (spent, error) = match reply {
+        let (reach, error) = match reply {
             Reply::Value(value) if matches!(action.kind, ActionKind::Tool(_)) => {
-                return (Some(None), self.tool_result(request.action, value));
+                return (Reach::Reached(None), self.tool_result(request.action, value));
             }
             Reply::Failed(failure) => {
                 let kind = match (&*failure.kind, &action.kind) {
@@ -248,7 +144,7 @@ impl Machine {
                 let had_effect =
                     failure.partial || failure.usage.is_some() || kind == "invalid_result";
                 (
-                    had_effect.then_some(failure.usage),
+                    if had_effect { Reach::Reached(failure.usage) } else { Reach::Refused },
                     Error::new(kind, format!("`{name}` failed: {}", failure.message)),
                 )
             }
@@ -270,17 +166,17 @@ impl Machine {
                         Error::new("timeout", format!("`{name}` did not answer within its timeout"))
                     }
                 };
-                (Some(None), error)
+                (Reach::Reached(None), error)
             }
             _ => (
-                Some(None),
+                Reach::Reached(None),
                 Error::new(
                     "invalid_result",
                     format!("the host's reply to `{name}` is of the wrong kind"),
                 ),
             ),
         };
-        (spent, Err(error))
+        (reach, Err(error))
     }
 
     /// How long to wait before a failed call is sent again, if it should be. The back-off is half a
@@ -309,90 +205,6 @@ impl Machine {
         (thread.control, thread.request) =
             (Control::Waiting, Some(Request { progress, ..request }));
         Ok(())
-    }
-
-    /// Gives up on a thread's call. It is false for an irreversible one, which must be awaited.
-    pub(super) fn abandon(&mut self, id: ThreadId) -> bool {
-        let plan = self.plan.clone();
-        let is_free = |request: &mut Request| {
-            plan.tool_class(request.action) != Some(ToolClass::Irreversible)
-        };
-        let Some(request) = self.threads[id].request.take_if(is_free) else { return false };
-        if request.progress == Progress::Sent {
-            self.abandoned += 1;
-            self.aborts.push(request.ticket);
-        }
-        self.give_up(&plan, id, &request, request.committed_after < self.fed);
-        true
-    }
-
-    fn give_up(&mut self, plan: &Plan, id: ThreadId, request: &Request, was_sent: bool) {
-        let usage = self.release(plan, id, request, was_sent.then_some(None));
-        self.emit(request, EventKind::Cancelled, |event| event.usage = usage);
-    }
-
-    /// Ends a call's reservation, and charges a model call: nothing but the call itself if `spent`
-    /// is `None`, and an estimate of its input if its usage is unknown.
-    fn release(
-        &mut self,
-        plan: &Plan,
-        id: ThreadId,
-        request: &Request,
-        spent: Option<Option<Usage>>,
-    ) -> Option<Usage> {
-        match plan.program[request.action].kind {
-            ActionKind::Model(_) => {
-                let usage = spent
-                    .map(|usage| self.usage_or_estimate(plan, id, request, usage, 0))
-                    .unwrap_or_default();
-                self.charge(plan, id, request, usage);
-                return Some(usage);
-            }
-            ActionKind::Tool(_) => (self.in_flight, self.recheck) = (self.in_flight - 1, true),
-            _ => {}
-        }
-        None
-    }
-
-    /// The usage that was reported or, if it is missing or all zero, four bytes to a token.
-    pub(super) fn usage_or_estimate(
-        &mut self,
-        plan: &Plan,
-        id: ThreadId,
-        request: &Request,
-        reported: Option<Usage>,
-        output_bytes: u64,
-    ) -> Usage {
-        reported.filter(|usage| usage.input_tokens > 0 || usage.output_tokens > 0).unwrap_or_else(
-            || {
-                self.cost.estimated += 1;
-                let most_output =
-                    plan.agent(request.action).map_or(0, |agent| agent.profile.max_tokens.into());
-                let input_bytes =
-                    self.threads[id].conversation.as_ref().map_or(0, |talk| talk.request.bytes());
-                Usage {
-                    input_tokens: input_bytes.div_ceil(4).min(request.reserved[1] - most_output)
-                        as u32,
-                    output_tokens: output_bytes.div_ceil(4).min(most_output) as u32,
-                    ..Usage::default()
-                }
-            },
-        )
-    }
-
-    pub(super) fn charge(&mut self, plan: &Plan, id: ThreadId, request: &Request, usage: Usage) {
-        let (input, output) = (u64::from(usage.input_tokens), u64::from(usage.output_tokens));
-        let money = plan.agent(request.action).and_then(|agent| agent.money(input, output));
-        let used = [1, input + output, money.unwrap_or(0)];
-        self.each_scope(id, |scope| scope.account.settle(request.reserved, used));
-        let cost = &mut self.cost;
-        cost.calls += 1;
-        cost.input_tokens += input;
-        cost.output_tokens += output;
-        cost.picodollars = cost.picodollars.saturating_add(used[2]);
-        cost.unpriced += u32::from(money.is_none() && used[1] > 0);
-        cost.overspent += u32::from(used[1] > request.reserved[1] || used[2] > request.reserved[2]);
-        (self.in_flight, self.recheck) = (self.in_flight - 1, !self.held.is_empty());
     }
 
     /// Ends a commit with its result or its failure.

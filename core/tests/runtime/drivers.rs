@@ -13,7 +13,7 @@ use crate::host::{program, text};
 fn run(source: &str, handler: &impl Handler) -> Result<Outcome, Error> {
     let mut run = Run::start(
         plan(program(source), Settings::default())?,
-        Start { input: "x".into(), ..Start::default() },
+        Start { input: "x".into(), id: "run".into(), ..Start::default() },
     )?;
     let secrets = Secrets::default();
     let mut future = std::pin::pin!(drive(&mut run, handler, &secrets));
