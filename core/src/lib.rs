@@ -25,6 +25,7 @@
 //! # }).unwrap();
 //! ```
 
+#![warn(clippy::expect_used, clippy::panic, clippy::todo, clippy::unwrap_used)]
 #![no_std]
 
 extern crate alloc;

@@ -30,7 +30,7 @@ impl Handler for Host {
 
 fn main() -> Result<(), Box<dyn Error>> {
     let program = redexa_core::compile(SOURCE.into()).map_err(|errors| format!("{errors:?}"))?;
-    let start = Start { input: "λ".into(), ..Start::default() };
+    let start = Start { input: "λ".into(), id: "run".into(), ..Start::default() };
     let mut run = Run::start(run::plan(program, Settings::default())?, start)?;
     let outcome = pollster::block_on(drive(&mut run, &Host, &Secrets::default()))?;
     println!("{}", outcome.value.ok_or("the run gave no value")?.to_text());

@@ -1,5 +1,7 @@
 //! The Redexa playground: a debugger for agent programs, and a lab for the λ-calculus.
 
+#![warn(clippy::expect_used, clippy::panic, clippy::todo, clippy::unwrap_used)]
+
 mod debugger;
 mod lab;
 mod menu;

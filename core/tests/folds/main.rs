@@ -1,5 +1,4 @@
 //! Effects, cost bounds, verdicts, monitors and prices.
-#![allow(clippy::unwrap_used, clippy::panic)]
 
 mod fixtures;
 mod monitors;

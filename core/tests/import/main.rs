@@ -3,7 +3,6 @@
 //! A case in `cases/` starts with `=== name`. Its sections start with `--- ` and a file's name, `input`,
 //! `replies` (a JSON object from names to lists) or `expected`. `BLESS=1` rewrites what is expected.
 #![cfg(feature = "import")]
-#![allow(clippy::unwrap_used, reason = "the helpers of tests may panic too")]
 
 mod files;
 mod play;

@@ -1,7 +1,5 @@
 //! The graph of a program, its text forms, its layout, and the trail of a run through it.
 
-#![allow(clippy::unwrap_used, reason = "a test may panic")]
-
 mod drawing;
 mod trail;
 

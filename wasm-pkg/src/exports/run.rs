@@ -53,6 +53,10 @@ pub enum Input {
     Cancel,
 }
 
+#[allow(
+    clippy::large_enum_variant,
+    reason = "nearly all are runs, and a box would cost each an allocation"
+)]
 enum Engine {
     Run(Run),
     Timeline(Box<Timeline>),

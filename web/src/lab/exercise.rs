@@ -25,7 +25,8 @@ pub fn Exercise(TermProps { term, options, definitions, .. }: &TermProps) -> Htm
     let mut ahead = Derivation::new(current.clone(), *options);
     let next = ahead.advance().ok().and(ahead.steps().first().map(|step| step.redex));
 
-    let update = |change: fn(&mut Progress, Option<(Verdict, Option<Term>)>)| {
+    type Marked = Option<(Verdict, Option<Term>)>;
+    let update = |change: fn(&mut Progress, Marked)| {
         let progress = progress.clone();
         Callback::from(move |marked| {
             let mut next = Progress { terms: progress.terms.clone(), ..Progress::default() };

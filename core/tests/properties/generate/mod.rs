@@ -9,8 +9,11 @@ use fastrand::Rng;
 use redexa_core::value::Value;
 pub use ty::{TAINT, Ty};
 
+/// A name, the type of its argument, and that of its result.
+type Signature = (&'static str, Ty, fn() -> Ty);
+
 /// The tools and agents that take and give data, with their types.
-pub const ACTIONS: [(&str, Ty, fn() -> Ty); 9] = [
+pub const ACTIONS: [Signature; 9] = [
     ("search", Ty::Str, || Ty::Str.list()),
     ("measure", Ty::Str, || Ty::Int),
     ("save", Ty::Note, || Ty::Int),
