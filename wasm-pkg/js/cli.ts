@@ -2,6 +2,7 @@
 // The `redexa` command.
 import { check } from "./cli/check.js";
 import { type Command, EXIT, overview, parse, usage } from "./cli/command.js";
+import { fmt } from "./cli/fmt.js";
 import { mcp } from "./cli/mcp.js";
 import { reduce } from "./cli/reduce.js";
 import { replay, resume, run } from "./cli/run.js";
@@ -17,6 +18,7 @@ const COMMANDS: Record<string, Command> = {
   replay,
   show,
   reduce,
+  fmt,
   mcp,
 };
 

@@ -1,12 +1,15 @@
 // `redexa show`.
 import { toDot, toMermaid } from "../diagram.js";
 import type { Source } from "../source.js";
+import { toDeclarations, toSource } from "../syntax.js";
 import { command, EXIT, misuse } from "./command.js";
 import { readSource } from "./programs.js";
 import { printJson, printResult } from "./terminal.js";
 
 /** Each form that a program can be shown in. */
 const FORMATS: Record<string, (source: Source) => string> = {
+  source: toSource,
+  dts: toDeclarations,
   mermaid: toMermaid,
   dot: toDot,
   monitors: (source) => toMermaid(source, { monitors: true }),

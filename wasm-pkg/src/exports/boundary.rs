@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::sync::Arc;
 
-use redexa_core::diagnostic::{Located, locate, render};
+use redexa_core::diagnostic::{Diagnostic, Located, locate, render};
 use redexa_core::program::Program;
 use redexa_core::run;
 use redexa_core::source::Sources;
@@ -33,10 +33,13 @@ struct Refusal<'a> {
 
 /// Compiles sources, or refuses with their errors.
 pub fn compile(sources: Sources) -> Result<Arc<Program>, String> {
-    redexa_core::compile(sources.clone()).map_err(|errors| {
-        let (message, diagnostics) = (render(&sources, &errors, false), locate(&sources, &errors));
-        write(&Refusal { kind: "compile", message, code: None, diagnostics: Some(diagnostics) })
-    })
+    redexa_core::compile(sources.clone()).map_err(|errors| reject(&sources, &errors))
+}
+
+/// The refusal for a text with errors, which shows each in its place.
+pub fn reject(sources: &Sources, errors: &[Diagnostic]) -> String {
+    let (message, diagnostics) = (render(sources, errors, false), locate(sources, errors));
+    write(&Refusal { kind: "compile", message, code: None, diagnostics: Some(diagnostics) })
 }
 
 /// Compiles what `sourcesJson` wrote.

@@ -4,11 +4,12 @@ use redexa_core::diagnostic::Diagnostic;
 use redexa_core::lambda::{
     self, Definitions, Derivation, Format, NormalForm, Notation, Options, Status, Strategy, Term,
 };
+use redexa_core::source::{File, Sources};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use wasm_bindgen::prelude::*;
 
-use super::boundary::read;
+use super::boundary::{read, reject};
 
 /// A derivation keeps every term, so it has tighter limits than plain reduction.
 const TRACED: Options =
@@ -52,7 +53,7 @@ impl Settings {
             Some(false) => Definitions::default(),
             _ => Definitions::prelude(),
         };
-        let term = definitions.read(text).map_err(|problem| syntax_error(&problem, text))?;
+        let term = definitions.read(text).map_err(|problem| syntax_error(problem, text))?;
         Ok((term, definitions))
     }
 
@@ -61,21 +62,9 @@ impl Settings {
     }
 }
 
-fn syntax_error(problem: &Diagnostic, text: &str) -> String {
-    let Diagnostic { code, severity, span, message, hint, .. } = problem;
-    let before = text[..span.start as usize].trim_start_matches('\u{feff}');
-    let line = before.split('\n').count();
-    let column = before.chars().rev().take_while(|c| *c != '\n').count() + 1;
-    let advice = hint.as_ref().map(|hint| format!("\nhint: {hint}")).unwrap_or_default();
-    json!({
-        "kind": "compile",
-        "message": format!("{code} at line {line}, column {column}: {message}{advice}"),
-        "diagnostics": [{
-            "code": code, "severity": severity, "message": message, "hint": hint,
-            "line": line, "column": column,
-        }],
-    })
-    .to_string()
+fn syntax_error(problem: Diagnostic, text: &str) -> String {
+    let files = [File { name: "term".into(), text: text.into() }].into();
+    reject(&Sources { files, entry: None }, &[problem])
 }
 
 /// Reduces a term, and gives `{ term, folded, steps, status, reason, trace }`.

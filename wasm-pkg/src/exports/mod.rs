@@ -15,6 +15,8 @@ mod mock;
 mod program;
 mod run;
 #[cfg(feature = "full")]
+mod syntax;
+#[cfg(feature = "full")]
 mod view;
 
 use wasm_bindgen::prelude::*;
