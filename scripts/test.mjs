@@ -1,13 +1,11 @@
 // npm test -- [lint] [core] [package] [browser] [--debug]
-// Each stage builds what it tests. With no stage named, all of them run.
+// With no stage named, all of them run.
 import { readdirSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { findChromium } from "./lib/chromium.mjs";
-import { buildPackage } from "./lib/package.mjs";
-import { root, run, say, stop } from "./lib/shell.mjs";
-import { buildSite } from "./lib/site.mjs";
+import { root, run, runAside, say, stop } from "./lib/shell.mjs";
 import { needNodeModules, needRust, WASM_TARGET } from "./lib/tools.mjs";
 
 const { values, positionals } = parseArgs({
@@ -33,11 +31,11 @@ const stages = {
     run("cargo", ["test", "-p", "redexa-core"]);
   },
   async package() {
-    await buildPackage(values);
+    await built();
     await nodeTests("tests/package");
   },
   async browser() {
-    buildSite(values);
+    await built();
     await nodeTests("tests/browser");
   },
 };
@@ -53,11 +51,19 @@ async function nodeTests(folder) {
   run(process.execPath, ["--test", "--test-reporter=spec", concurrency, ...files.sort()]);
 }
 
+const names = positionals.length > 0 ? positionals : Object.keys(stages);
+const unknown = names.find((name) => !Object.hasOwn(stages, name));
+if (unknown) stop(`no stage \`${unknown}\`; choose from ${Object.keys(stages).join(", ")}`);
 needNodeModules();
 needRust();
-for (const name of positionals.length > 0 ? positionals : Object.keys(stages)) {
-  if (!Object.hasOwn(stages, name))
-    stop(`no stage \`${name}\`; choose from ${Object.keys(stages).join(", ")}`);
+
+// A release build mostly uses one core, so it goes on while the Rust stages run.
+const parts = names.flatMap((name) => ({ package: "package", browser: "site" })[name] ?? []);
+const build = ["scripts/build.mjs", ...parts, ...(values.debug ? ["--debug"] : [])];
+if (parts.length > 0) say(`Building the ${parts.join(" and the ")} in the background`);
+const built = parts.length > 0 && runAside(process.execPath, build);
+
+for (const name of names) {
   say(`Stage: ${name}`);
   const start = Date.now();
   await stages[name]();

@@ -4,10 +4,10 @@ import { join } from "node:path";
 import { root, run, say, targetDir } from "./shell.mjs";
 import { needPackageTools, WASM_TARGET } from "./tools.mjs";
 
-/** The wasm modules, with the Cargo features of each and the entry points that use it. */
+/** The wasm modules: each one's Cargo features, optimisation (for speed or size) and entry points. */
 const VARIANTS = {
-  full: { features: "exports,full", entries: ["index"] },
-  slim: { features: "exports", entries: ["slim"] },
+  full: { features: "exports,full", level: "3", entries: ["index"] },
+  slim: { features: "exports", level: "z", entries: ["slim"] },
 };
 
 /**
@@ -42,18 +42,20 @@ export async function buildPackage({ debug = false, wasm = true } = {}) {
 }
 
 function buildModules(debug) {
-  for (const [variant, { features }] of Object.entries(VARIANTS)) {
+  for (const [variant, { features, level }] of Object.entries(VARIANTS)) {
     say(`Building the ${variant} wasm module`);
     if (!debug || variant === "full") {
       const crate = ["-p", "redexa-wasm", "--crate-type=cdylib", `--features=${features}`];
-      run("cargo", ["rustc", ...crate, `--target=${WASM_TARGET}`, ...(debug ? [] : ["--release"])]);
+      const flags = [`--target=${WASM_TARGET}`, ...(debug ? [] : ["--release"])];
+      const env = { ...process.env, CARGO_PROFILE_RELEASE_OPT_LEVEL: level };
+      run("cargo", ["rustc", ...crate, ...flags], { env });
     }
     const built = join(targetDir, WASM_TARGET, debug ? "debug" : "release", "redexa_wasm.wasm");
     // With its names, a debug module is past the 8 MB that Chromium compiles on a page's thread.
     const output = ["--remove-name-section", "--out-dir", generated, "--out-name", variant];
     run("wasm-bindgen", [built, "--target=web", ...output]);
     const module = join(generated, `${variant}_bg.wasm`);
-    if (!debug) run("wasm-opt", ["-O3", "--strip-debug", module, "-o", module]);
+    if (!debug) run("wasm-opt", [`-O${level}`, "--strip-debug", module, "-o", module]);
   }
 }
 

@@ -1,6 +1,8 @@
 // What every script needs: the project's folders, and running a program in them.
-import { spawnSync } from "node:child_process";
-import { accessSync, constants } from "node:fs";
+import { spawn, spawnSync } from "node:child_process";
+import { once } from "node:events";
+import { accessSync, constants, mkdtempSync, openSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { delimiter, join, resolve } from "node:path";
 
 export const root = resolve(import.meta.dirname, "../..");
@@ -22,6 +24,27 @@ export function run(program, args, options) {
   const { status, error } = spawnSync(program, args, { cwd: root, stdio: "inherit", ...options });
   if (error) stop(`could not start \`${program}\`: ${error.message}`);
   if (status !== 0) stop(`\`${[program, ...args].join(" ")}\` failed`);
+}
+
+/**
+ * Starts a program in the background. The function that it gives waits for the program, prints
+ * its output, and ends the script if it failed.
+ */
+export function runAside(program, args) {
+  // A file, since nothing would drain a pipe while `run` blocks.
+  const folder = mkdtempSync(join(tmpdir(), "redexa-"));
+  const log = join(folder, "output");
+  const output = openSync(log, "a");
+  const child = spawn(program, args, { cwd: root, stdio: ["ignore", output, output] });
+  process.on("exit", () => {
+    child.kill();
+    rmSync(folder, { recursive: true });
+  });
+  const ended = once(child, "exit").then(([status]) => {
+    console.error(readFileSync(log, "utf8"));
+    if (status !== 0) stop(`\`${args.join(" ")}\` failed`);
+  });
+  return () => ended;
 }
 
 /** The path of a program on PATH, if there is one. */

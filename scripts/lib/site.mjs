@@ -19,5 +19,7 @@ export function serveSite({ debug = false, port }) {
 function trunk(command, debug, args) {
   // Trunk reads NO_COLOR as one of its own flags, and refuses the usual value `1`.
   const env = { ...process.env, NO_COLOR: String(Boolean(process.env.NO_COLOR)) };
+  // A visitor waits for the download, so the site is optimised for size.
+  env.CARGO_PROFILE_RELEASE_OPT_LEVEL = "z";
   run("trunk", [command, ...(debug ? [] : ["--release"]), ...args], { env });
 }
