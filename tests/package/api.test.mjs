@@ -57,7 +57,7 @@ test("check gives a fault's place and a hint, and compile throws the same", () =
     () => compile(source),
     (error) => error instanceof CompileError && /desk\.rdx:2:12/.test(error.message),
   );
-  for (const text of ["", "\0", "let main = \ud800", "(".repeat(50_000)])
+  for (const text of ["", "\0", "let main = \ud800", "(".repeat(50_000), { files: {} }])
     assert.equal(check(text).ok, false);
 });
 

@@ -30,7 +30,7 @@ export function sourcesJson(source: Source): string {
   const { files, entry } =
     typeof source === "string" ? { files: { "main.rdx": source } } : (source ?? {});
   const named = Object.entries(files ?? {});
-  if (named.length === 0 || named.some(([, text]) => typeof text !== "string")) {
+  if (typeof files !== "object" || named.some(([, text]) => typeof text !== "string")) {
     throw new RedexaError("usage", "a source is a string, or `{ files: { name: text }, entry }`");
   }
   return toJson({ files: named.map(([name, text]) => ({ name, text })), entry });

@@ -13,7 +13,11 @@ export class Flight {
   #controller: AbortController | undefined;
   #timers: ReturnType<typeof setTimeout>[] | undefined;
 
-  constructor(readonly ticket: number) {}
+  constructor(
+    readonly ticket: number,
+    /** Its place in the driver's list. */
+    public slot: number,
+  ) {}
 
   /** Most calls never read their signal, and one costs more than the rest of a call. */
   get signal(): AbortSignal {

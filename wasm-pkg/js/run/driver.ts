@@ -11,12 +11,22 @@ import type { Host, Outcome, RunEvent } from "./types.js";
 /** How long a run whose calls all answer at once may keep timers, and so its signal, waiting. */
 const SLICE_MS = 50;
 
+// Outcomes share one getter. With one each, V8 keeps every run's tape until a full collection.
+const RENDER = Symbol("render");
+const JOURNAL = {
+  enumerable: true,
+  get(this: { [RENDER]: () => string }) {
+    return this[RENDER]();
+  },
+};
+
 /** Drives one run. */
 export class Driver {
   readonly #engine: Engine;
   readonly #host: Host<object>;
   readonly #writer: StoreWriter | undefined;
-  readonly #flights = new Map<number, Flight>();
+  /** The calls in flight, in no order. */
+  readonly #flights: Flight[] = [];
   /** Whether the run may be polled: someone waits on it, and the loop is not already at work. */
   #ready = false;
   #cancelled = false;
@@ -87,9 +97,12 @@ export class Driver {
         // A listener may just have aborted the run.
         if (!this.#cancelled) this.#send(poll);
         return true;
-      case Poll.Cancel:
-        this.#take(handle.ticket())?.abort(undefined);
+      case Poll.Cancel: {
+        const ticket = handle.ticket();
+        const flight = this.#flights.find((flight) => flight.ticket === ticket);
+        if (flight) this.#take(flight).abort(undefined);
         return true;
+      }
       case Poll.Flush:
         return this.#write(true) !== "pending";
       case Poll.Busy:
@@ -130,26 +143,27 @@ export class Driver {
 
   #finish() {
     const outcome = fromJson<Outcome>(this.#engine.handle.outcome());
-    Object.defineProperty(outcome, "journal", { enumerable: true, get: this.#engine.journal() });
+    Object.defineProperty(outcome, RENDER, { value: this.#engine.journal() });
+    Object.defineProperty(outcome, "journal", JOURNAL);
     this.#end();
     this.#resolve(outcome);
   }
 
   /** Stops a run that can't go on, since its journal could not be written. */
   #abandon(error: unknown) {
-    this.#end(error);
     this.#reject(error);
+    this.#end(error);
   }
 
   #end(reason?: unknown) {
     this.#cancelled = true;
     this.#host.signal?.removeEventListener("abort", this);
-    if (this.#flights.size > 0) this.#abortFlights(reason);
+    this.#abortFlights(reason);
     this.#engine.release();
   }
 
   #abortFlights(reason: unknown) {
-    for (const ticket of this.#flights.keys()) this.#take(ticket)?.abort(reason);
+    while (this.#flights[0]) this.#take(this.#flights[0]).abort(reason);
   }
 
   /** A listener only watches, so its failure is reported and the run goes on. */
@@ -164,8 +178,8 @@ export class Driver {
   }
 
   #send(poll: Poll) {
-    const flight = new Flight(this.#engine.handle.ticket());
-    this.#flights.set(flight.ticket, flight);
+    const flight = new Flight(this.#engine.handle.ticket(), this.#flights.length);
+    this.#flights.push(flight);
     if (poll === Poll.Plain) return this.#ask(flight, this.#engine.plainRequest());
 
     const call = this.#engine.call();
@@ -240,7 +254,7 @@ export class Driver {
 
   #settle(flight: Flight, input: Input, text = "") {
     if (!flight.open) return;
-    this.#take(flight.ticket)?.close();
+    this.#take(flight).close();
     this.#feed(input, flight.ticket, text);
   }
 
@@ -249,9 +263,10 @@ export class Driver {
     flight.abort(new DOMException("the call timed out", "TimeoutError"));
   }
 
-  #take(ticket: number): Flight | undefined {
-    const flight = this.#flights.get(ticket);
-    this.#flights.delete(ticket);
+  #take(flight: Flight): Flight {
+    const last = this.#flights.pop() as Flight;
+    last.slot = flight.slot;
+    if (last !== flight) this.#flights[last.slot] = last;
     return flight;
   }
 }
