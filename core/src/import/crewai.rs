@@ -25,6 +25,9 @@ const TASK_KEYS: &str = "name description expected_output agent context tools as
 const TASK_UNUSED: &str =
     "config converter_cls response_model input_files allow_crewai_trigger_context";
 
+/// A task sees every earlier one by default, so a crew's program grows with the square of this.
+const MAX_MEMBERS: usize = 500;
+
 /// What CrewAI puts between the outputs that make a task's context.
 const DIVIDER: &str = "\n\n----------\n\n";
 
@@ -50,7 +53,7 @@ fn members<'a>(
         holder.items().iter().map(|item| (item["name"].or(&item["id"]).or(&item["role"]), item));
     let mut all: Vec<_> =
         holder.entries().iter().map(|(name, body)| (name, body)).chain(listed).collect();
-    // An entry that only lends its keys to others through an anchor is no member.
+    // An entry with none of the telling keys, such as one that only holds an anchor, is no member.
     let is_other = |body| !is_member(body) && (is_agent(body) || is_task(body));
     let any = all.iter().any(|(_, body)| is_member(body));
     all.retain(|(_, body)| {
@@ -102,6 +105,13 @@ pub fn import(w: &mut Writer, files: &Files, root: &Node) {
             .collect::<Vec<_>>()
     };
     let (agents, tasks) = (both("agents", is_agent), both("tasks", is_task));
+    if agents.len().max(tasks.len()) > MAX_MEMBERS {
+        return w.error(
+            "E402",
+            root.span,
+            format!("the crew has more than {MAX_MEMBERS} agents or tasks"),
+        );
+    }
     for (name, agent) in &agents {
         w.keys(agent, AGENT_KEYS, AGENT_UNUSED);
         for key in ["role", "goal", "backstory"].into_iter().filter(|key| agent[*key].is_null()) {

@@ -14,6 +14,8 @@ use crate::value::Text;
 
 /// How deep collections may nest, aliases included. It lets every walk over a node recurse.
 const MAX_DEPTH: u32 = 64;
+/// How many entries one collection may have.
+const MAX_ENTRIES: usize = 5000;
 /// How many bytes aliases may add to a file.
 const MAX_ALIASED: usize = 4 << 20;
 
@@ -111,6 +113,13 @@ fn close(collection: Open, findings: &mut Vec<Diagnostic>) -> Result<Measured, D
     if depth > MAX_DEPTH {
         let message = format!("the file nests more than {MAX_DEPTH} levels deep");
         return Err(Diagnostic::error("E402", span, message));
+    }
+    if children.len() > MAX_ENTRIES * (1 + usize::from(is_map)) {
+        return Err(Diagnostic::error(
+            "E402",
+            span,
+            format!("this has more than {MAX_ENTRIES} entries"),
+        ));
     }
     let bytes = 16 + children.iter().map(|child| child.bytes).sum::<usize>();
     let nodes: Vec<Node> = children.into_iter().map(|child| child.node).collect();

@@ -66,6 +66,7 @@ impl Graph {
             Graph { nodes: Vec::new(), blocks: HashMap::new(), readers: HashMap::new() };
         let members = app.members.remove(container).unwrap_or_default();
         let outer_reads = core::mem::take(&mut app.reads);
+        let mut ids: Vec<&str> = Vec::new();
         let mut incoming: HashMap<&str, Vec<(usize, &str)>> = HashMap::new();
         for (node, layer) in order(app, &members, start) {
             let (id, index) = (node["id"].text(), graph.nodes.len());
@@ -80,7 +81,13 @@ impl Graph {
                 );
                 break;
             }
+            let outer = app.hidden.len();
+            let unwritten =
+                ids.iter().enumerate().filter(|(earlier, _)| !graph.precedes(*earlier, &arms));
+            app.hidden.extend(unwritten.map(|(_, id)| *id));
             let step = app.node(node);
+            app.hidden.truncate(outer);
+            ids.push(id);
             let ran: Vec<_> = enabled.iter().filter_map(|exit| graph.test(*exit)).collect();
             let mut reads = core::mem::take(&mut app.reads);
             reads.extend(ran.iter().map(|(variable, _)| variable.clone()));
@@ -107,6 +114,16 @@ impl Graph {
         graph
     }
 
+    /// Whether a node is written before one that stands in these arms. Arms follow their branch at
+    /// once, so a node in another arm of it, or beside it and later, is not.
+    fn precedes(&self, node: usize, arms: &[Exit]) -> bool {
+        let own = &self.nodes[node].arms;
+        let level = own.iter().zip(arms).take_while(|(a, b)| a == b).count();
+        arms.get(level).is_none_or(|(branch, _)| {
+            own.get(level).map_or(node <= *branch, |(other, _)| other < branch)
+        })
+    }
+
     /// The arms that enclose an exit's own, and that one.
     fn chain(&self, exit: Exit) -> Vec<Exit> {
         [self.nodes[exit.0].arms.as_slice(), &[exit]].concat()
@@ -119,7 +136,9 @@ impl Graph {
         else {
             return None;
         };
-        Some((variable.code.clone(), format!("{choice} == {}", quote(&exits[exit]))))
+        let test =
+            exits.get(exit).map_or("false".into(), |exit| format!("{choice} == {}", quote(exit)));
+        Some((variable.code.clone(), test))
     }
 
     /// The exits that enable a node with these edges into it.

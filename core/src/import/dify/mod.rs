@@ -31,6 +31,7 @@ pub fn import(w: &mut Writer, root: &Node) {
         is_chat: !["workflow", "completion"].contains(&root["app"]["mode"].text()),
         inputs: Vec::new(),
         values: HashMap::new(),
+        hidden: Vec::new(),
         globals: HashMap::new(),
         cells: HashMap::new(),
         reads: HashSet::new(),
@@ -77,6 +78,8 @@ struct App<'a> {
     inputs: Vec<(String, Shape, bool)>,
     /// The nodes that have been read, by id.
     values: HashMap<&'a str, Outputs>,
+    /// Those of them that the current node can't read, since they run on another path.
+    hidden: Vec<&'a str>,
     /// Environment variables.
     globals: HashMap<&'a str, Typed>,
     /// Conversation variables: each one's memory, and the expression that reads it.
@@ -228,6 +231,12 @@ impl<'a> App<'a> {
 
     fn lookup(&mut self, path: &[&str], place: &Node) -> Option<Typed> {
         let [node, name, rest @ ..] = path else { return None };
+        // The start node also gives the system's variables, under names such as `sys.query`.
+        if let Some(system) = name.strip_prefix("sys.") {
+            return self.lookup(&[&["sys", system], rest].concat(), place);
+        } else if *name == "sys" && *node != "sys" && !rest.is_empty() {
+            return self.lookup(&path[1..], place);
+        }
         let found = match (*node, *name) {
             ("sys", "query") if self.is_chat => Some(Typed::text("input.query")),
             ("sys", _) => {
@@ -240,6 +249,7 @@ impl<'a> App<'a> {
             }
             ("env", _) => self.globals.get(name).cloned(),
             ("conversation", _) => self.cells.get(name).map(|(_, read)| read.clone()),
+            _ if self.hidden.contains(node) => None,
             _ => self.values.get(node).and_then(|outputs| {
                 self.reads.extend(outputs.variable.iter().map(|variable| variable.code.clone()));
                 let named = outputs

@@ -399,7 +399,10 @@ impl<'a> App<'a> {
         let shape = shape_of(group["output_type"].text());
         let mut code = String::new();
         for selector in group["variables"].items() {
-            let value = self.select(selector).cast(&shape);
+            let path: Vec<&str> = selector.items().iter().map(Node::text).collect();
+            let Some(value) = self.lookup(&path, selector).map(|value| value.cast(&shape)) else {
+                continue;
+            };
             let source = selector.items().first().and_then(|node| self.values.get(node.text()));
             let ran = source.map(|outputs| outputs.ran.clone()).unwrap_or_default();
             if ran.is_empty() {
