@@ -87,6 +87,11 @@ impl Machine {
         self.committed(ticket).map(|(_, request)| request.progress)
     }
 
+    /// Why a call is in doubt, unless it is that the journal ends there.
+    pub(crate) fn doubt(&self, ticket: Ticket) -> Option<Text> {
+        Some(self.committed(ticket)?.1.doubt.as_ref()?.message.as_str().into())
+    }
+
     pub(crate) fn set_progress(&mut self, ticket: Ticket, progress: Progress) {
         if let Some((id, _)) = self.holder(ticket) {
             self.threads[id].request.iter_mut().for_each(|request| request.progress = progress);

@@ -151,6 +151,7 @@ impl Machine {
             counted: false,
             for_host: false,
             queued: false,
+            doubt: None,
             retries: 0,
             delay_ms: 0,
             deadline: None,

@@ -102,7 +102,8 @@ impl Machine {
             (_, reply) => {
                 let (reach, result) = self.failure_or_result(plan, id, &request, reply);
                 match result {
-                    Err(_) if is_irreversible && reach != Reach::Refused => {
+                    Err(error) if is_irreversible && reach != Reach::Refused => {
+                        request.doubt = Some(error.into());
                         self.keep_waiting(id, request, Progress::InDoubt)
                     }
                     result => {
@@ -168,6 +169,10 @@ impl Machine {
                 };
                 (Reach::Reached(None), error)
             }
+            Reply::Interrupted => (
+                Reach::Reached(None),
+                Error::new("cancelled", format!("`{name}` was aborted while it was in flight")),
+            ),
             _ => (
                 Reach::Reached(None),
                 Error::new(

@@ -273,6 +273,8 @@ pub(super) struct Request {
     pub for_host: bool,
     /// Whether it has its place among the held requests.
     pub queued: bool,
+    /// What was wrong with the reply that left it in doubt.
+    pub doubt: Option<Box<Error>>,
     pub retries: u32,
     pub delay_ms: u64,
     /// When its time runs out, on the run's clock.

@@ -351,7 +351,7 @@ impl Run {
                 _ => (Reason::Cancelled, call.name),
             };
             let (id, action, value) = (call.id.clone(), action.clone(), call.argument.clone());
-            Some(Waiting { id, reason, action, value })
+            Some(Waiting { id, reason, action, value, cause: self.machine.doubt(ticket) })
         });
         let reason =
             if self.cancelled || self.machine.halted { Reason::Cancelled } else { Reason::Budget };
@@ -360,6 +360,7 @@ impl Run {
             reason,
             action: action.clone(),
             value: value.clone(),
+            cause: None,
         });
         let mut waiting: Vec<_> = committed.chain(held).collect();
         waiting.sort_by(|a, b| (&a.id.branch, a.id.index).cmp(&(&b.id.branch, b.id.index)));

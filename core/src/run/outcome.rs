@@ -53,6 +53,9 @@ pub struct Waiting {
     pub action: Text,
     /// The action's argument, or the value to approve.
     pub value: Value,
+    /// What left a call in doubt, unless it is that the journal ends there.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cause: Option<Text>,
 }
 
 /// Why a run paused.

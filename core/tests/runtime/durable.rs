@@ -48,9 +48,10 @@ fn an_intent_without_a_result_is_in_doubt_unless_the_tool_is_idempotent() {
 
 #[test]
 fn an_irreversible_call_that_times_out_or_gives_nonsense_is_in_doubt() {
-    for reply in [Reply::TimedOut, Reply::Value("seven".into())] {
+    for (reply, cause) in [(Reply::TimedOut, "timeout"), (Reply::Value("seven".into()), "type")] {
         let mut host = desk();
         assert_eq!(host.reply("send", reply).end(), "InDoubt send@2");
+        assert!(host.run.outcome().waiting[0].cause.as_ref().unwrap().contains(cause));
         let mut host = answer(&host.run.journal(), "2", Answer::Result(7.into())).unwrap();
         let journal = host.reply("log", Reply::Value(Value::Unit)).run.journal();
         assert_eq!(Host::resume(&journal, Resumption::default()).unwrap().end(), "7");

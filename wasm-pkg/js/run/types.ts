@@ -132,6 +132,8 @@ export interface RunError {
 /** A request that a paused run waits on. */
 export interface Waiting extends Approval {
   reason: "approval" | "budget" | "cancelled" | "in_doubt";
+  /** What left a call in doubt, unless it is that the journal ends there. */
+  cause?: string;
 }
 
 /** A range of UTF-8 bytes in one of the program's files, which count from 0. */
