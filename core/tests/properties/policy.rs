@@ -4,17 +4,17 @@ use redexa_core::behaviour::Verdict as Policy;
 use redexa_core::run::{EventKind, Position, Settings, Status};
 use redexa_core::value::Value;
 
-use crate::generate::Features;
+use crate::generate;
 use crate::generate::spec::{Clause, Pattern};
 use crate::host::{Host, Observed, Temper};
-use crate::soundness::lawful;
+use crate::soundness::amend;
 use crate::{Verdict, accepted, ensure, for_all, same};
 
 #[test]
 fn a_proved_clause_never_denies() {
     for_all(2, &["proved", "residual"], |case| {
-        let (generated, checked) =
-            lawful(case, Features { failures: true, scopes: true, slip: false });
+        let generated = generate::skeleton(&mut case.rng);
+        let (generated, checked) = amend(case, generated);
         let program = accepted(&checked)?;
         for policy in &checked.analysis.unwrap().policies {
             case.note(if policy.verdict == Policy::Proved { "proved" } else { "residual" }, true);

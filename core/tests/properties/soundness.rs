@@ -28,7 +28,7 @@ fn checked_programs_keep_every_promise_under_a_hostile_host() {
         "tight",
     ];
     for_all(1, &situations, |case| {
-        let features = Features { failures: true, scopes: case.rng.bool(), slip: false };
+        let features = Features { failures: true, scopes: case.rng.u8(..4) > 0, slip: false };
         let (generated, checked) = lawful(case, features);
         let program = accepted(&checked)?;
         let analysis = checked.analysis.unwrap();
@@ -100,9 +100,17 @@ fn the_machine_agrees_with_a_big_step_evaluator() {
     });
 }
 
-/// A program, less the clauses that the checker finds it breaks.
+/// A program that keeps its specs, as far as the checker can tell.
 pub fn lawful(case: &mut Case, features: Features) -> (Generated, Checked) {
-    let mut generated = generate::program(&mut case.rng, features);
+    let generated = match features.scopes && case.rng.bool() {
+        true => generate::skeleton(&mut case.rng),
+        false => generate::program(&mut case.rng, features),
+    };
+    amend(case, generated)
+}
+
+/// Takes out the clauses that the checker finds broken.
+pub fn amend(case: &mut Case, mut generated: Generated) -> (Generated, Checked) {
     loop {
         let checked = case.check(&generated.source);
         let mut broken: Vec<_> = checked

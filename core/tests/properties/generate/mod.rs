@@ -2,11 +2,13 @@
 
 mod expr;
 mod function;
+mod skeleton;
 pub mod spec;
 mod ty;
 
 use fastrand::Rng;
 use redexa_core::value::Value;
+pub use skeleton::skeleton;
 pub use ty::{TAINT, Ty};
 
 /// A name, the type of its argument, and that of its result.
