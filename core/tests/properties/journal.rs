@@ -14,7 +14,7 @@ use crate::{Case, Verdict, accepted, ensure, for_all, same};
 
 #[test]
 fn a_run_resumes_from_every_entry() {
-    for_all(5, &["in doubt", "overlap"], |case| {
+    for_all(10, &["in doubt", "overlap"], |case| {
         cut_and_resume(case, |journal| {
             journal.match_indices('\n').map(|(at, _)| at + 1).take(40).collect()
         })
@@ -23,7 +23,7 @@ fn a_run_resumes_from_every_entry() {
 
 #[test]
 fn a_run_resumes_from_every_byte() {
-    for_all(200, &[], |case| {
+    for_all(500, &[], |case| {
         cut_and_resume(case, |journal| {
             let entries = journal.find('\n').unwrap() + 1..=journal.len();
             entries.filter(|at| journal.is_char_boundary(*at)).take(400).collect()
@@ -33,9 +33,8 @@ fn a_run_resumes_from_every_byte() {
 
 #[test]
 fn a_replay_gives_the_recorded_events_and_outcome() {
-    for_all(4, &["overlap"], |case| {
-        let (generated, checked) =
-            lawful(case, Features { failures: true, scopes: true, slip: false });
+    for_all(8, &["overlap"], |case| {
+        let (generated, checked) = lawful(case, Features::ALL);
         let program = accepted(&checked)?;
         let host = Host::new(&mut case.rng, Temper::Hostile);
         let live = host.run(&program, &generated.input, Settings::default())?;

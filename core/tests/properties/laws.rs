@@ -6,7 +6,7 @@ use crate::generate::{self, Features, Generator, Ty};
 use crate::host::{Host, Observed, Temper, sequential};
 use crate::{Case, Verdict, ensure, for_all, same};
 
-const SHARE: u64 = 12;
+const SHARE: u64 = 25;
 
 /// Runs each of some expressions of `x`, which may use functions `f` and `g` from the type of `x`
 /// to itself, a test `p`, and a classifier `c`. All must make the same requests and end alike.
@@ -89,8 +89,9 @@ fn a_route_with_a_default_always_chooses() {
 
 #[test]
 fn a_run_with_no_failure_has_one_result_under_every_schedule() {
-    for_all(2, &["overlap"], |case| {
-        let generated = generate::program(&mut case.rng, Features::default());
+    for_all(3, &["overlap"], |case| {
+        let generate = if case.rng.bool() { generate::program } else { generate::skeleton };
+        let generated = generate(&mut case.rng, Features::default());
         let program = case.compile(&generated.source)?;
         let host = Host { by_id: true, ..Host::new(&mut case.rng, Temper::Kind) };
         let first = host.run(&program, &generated.input, sequential())?;

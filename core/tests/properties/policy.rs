@@ -4,16 +4,16 @@ use redexa_core::behaviour::Verdict as Policy;
 use redexa_core::run::{EventKind, Position, Settings, Status};
 use redexa_core::value::Value;
 
-use crate::generate;
-use crate::generate::spec::{Clause, Pattern};
+use crate::generate::spec::{self, Clause, PATTERNS, Pattern};
+use crate::generate::{self, Features};
 use crate::host::{Host, Observed, Temper};
 use crate::soundness::amend;
 use crate::{Verdict, accepted, ensure, for_all, same};
 
 #[test]
 fn a_proved_clause_never_denies() {
-    for_all(2, &["proved", "residual"], |case| {
-        let generated = generate::skeleton(&mut case.rng);
+    for_all(4, &["proved", "residual"], |case| {
+        let generated = generate::skeleton(&mut case.rng, Features::ALL);
         let (generated, checked) = amend(case, generated);
         let program = accepted(&checked)?;
         for policy in &checked.analysis.unwrap().policies {
@@ -33,6 +33,43 @@ fn a_proved_clause_never_denies() {
     });
 }
 
+#[test]
+fn a_clause_that_some_run_breaks_is_not_proved() {
+    for_all(2, &["broken"], |case| {
+        let generated =
+            generate::skeleton(&mut case.rng, Features { scopes: false, ..Features::ALL });
+        let program = case.compile(&generated.source)?;
+        let host = Host::new(&mut case.rng, Temper::Unlucky);
+        let seen = host.run(&program, &generated.input, Settings::default())?;
+        let trace = trace(&seen);
+        // Clauses that the run only just breaks are the easiest to prove by mistake.
+        let count =
+            |it: &Pattern| trace.iter().filter(|act| it.matches(act.action, act.argument)).count();
+        let met: Vec<_> = PATTERNS.into_iter().filter(|it| count(it) > 0).collect();
+        let mut clauses = Vec::new();
+        for pattern in case.rng.choose_multiple(met, 3) {
+            let other = PATTERNS[case.rng.usize(..PATTERNS.len())];
+            clauses.push(Clause::AtMost(count(&pattern) - 1, pattern));
+            if generated.source.contains(other.subject()) && !other.names("approve") {
+                clauses
+                    .extend([Clause::Before(other, pattern), Clause::FollowedBy(pattern, other)]);
+            }
+            if !pattern.names("approve") {
+                clauses.push(Clause::Approved(pattern));
+            }
+        }
+        clauses.retain(|clause| !holds(clause, &trace, seen.outcome.status == Status::Done));
+        let head = "flow main(x: Note) -> Unit";
+        let promised = format!("{head}{}", spec::annotation(&clauses));
+        let checked = case.check(&generated.source.replace(head, &promised));
+        let Some(analysis) = &checked.analysis else { return accepted(&checked).map(drop) };
+        case.note("broken", !analysis.policies.is_empty());
+        let proved = analysis.policies.iter().find(|it| it.verdict == Policy::Proved);
+        ensure!(proved.is_none(), "{proved:?} is broken by {:?}", seen.requests());
+        Ok(())
+    });
+}
+
 /// A request that was not denied.
 struct Act<'a> {
     action: &'a str,
@@ -46,9 +83,15 @@ struct Act<'a> {
 
 /// Fails if a run's whole trace breaks one of the clauses.
 pub fn judge(clauses: &[Clause], seen: &Observed) -> Verdict {
-    if clauses.is_empty() {
-        return Ok(());
+    let trace = trace(seen);
+    for clause in clauses {
+        let holds = holds(clause, &trace, seen.outcome.status == Status::Done);
+        ensure!(holds, "`{clause}` is broken by {:?}", seen.requests());
     }
+    Ok(())
+}
+
+fn trace(seen: &Observed) -> Vec<Act<'_>> {
     let events = &seen.events;
     let place = |id: &Position, kind| events.iter().position(|it| it.id == *id && it.kind == kind);
     let acts = events.iter().enumerate().filter_map(|(at, event)| {
@@ -62,12 +105,7 @@ pub fn judge(clauses: &[Clause], seen: &Observed) -> Verdict {
             succeeded: if handled { Some(at) } else { place(&event.id, EventKind::Result) },
         })
     });
-    let trace: Vec<_> = acts.collect();
-    for clause in clauses {
-        let holds = holds(clause, &trace, seen.outcome.status == Status::Done);
-        ensure!(holds, "`{clause}` is broken by {:?}", seen.requests());
-    }
-    Ok(())
+    acts.collect()
 }
 
 fn holds(clause: &Clause, trace: &[Act], returned: bool) -> bool {

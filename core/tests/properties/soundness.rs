@@ -70,7 +70,7 @@ fn checked_programs_keep_every_promise_under_a_hostile_host() {
 
 #[test]
 fn a_program_with_a_slip_is_rejected_or_still_sound() {
-    for_all(1, &["rejected", "accepted"], |case| {
+    for_all(2, &["rejected", "accepted"], |case| {
         let generated =
             generate::program(&mut case.rng, Features { slip: true, ..Features::default() });
         let checked = case.check(&generated.source);
@@ -84,7 +84,7 @@ fn a_program_with_a_slip_is_rejected_or_still_sound() {
 
 #[test]
 fn the_machine_agrees_with_a_big_step_evaluator() {
-    for_all(1, &["value", "error", "handled"], |case| {
+    for_all(2, &["value", "error", "handled"], |case| {
         let generated =
             generate::program(&mut case.rng, Features { failures: true, ..Features::default() });
         let program = case.compile(&generated.source)?;
@@ -103,7 +103,7 @@ fn the_machine_agrees_with_a_big_step_evaluator() {
 /// A program that keeps its specs, as far as the checker can tell.
 pub fn lawful(case: &mut Case, features: Features) -> (Generated, Checked) {
     let generated = match features.scopes && case.rng.bool() {
-        true => generate::skeleton(&mut case.rng),
+        true => generate::skeleton(&mut case.rng, features),
         false => generate::program(&mut case.rng, features),
     };
     amend(case, generated)

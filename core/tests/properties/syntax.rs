@@ -7,7 +7,7 @@ use crate::{Verdict, ensure, for_all, same};
 
 #[test]
 fn printing_then_parsing_gives_the_same_tree() {
-    for_all(2, &[], |case| {
+    for_all(8, &[], |case| {
         let features = Features { failures: true, scopes: true, slip: true };
         case.source = generate::program(&mut case.rng, features).source;
         let printed = print(&parse(&case.source, 0).module);

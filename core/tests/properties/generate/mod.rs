@@ -254,6 +254,11 @@ impl<'a> Generator<'a> {
     }
 }
 
+impl Features {
+    /// All that a well-typed program can use.
+    pub const ALL: Features = Features { failures: true, scopes: true, slip: false };
+}
+
 impl Hazards {
     const IRREVERSIBLE: Hazards = Hazards { irreversible: true, guard: false };
     const GUARD: Hazards = Hazards { irreversible: false, guard: true };

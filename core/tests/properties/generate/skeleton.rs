@@ -2,22 +2,22 @@
 
 use fastrand::Rng;
 
-use super::{Binding, Features, Generated, Generator, Hazards, Ty, spec};
+use super::{Binding, Features, Generated, Generator, Hazards, Ty};
 
 /// A program whose every statement may use `x`, a `Note`.
-pub fn skeleton(rng: &mut Rng) -> Generated {
-    let mut g = Generator::new(rng, Features::default());
+pub fn skeleton(rng: &mut Rng, features: Features) -> Generated {
+    let mut g = Generator::new(rng, features);
     let inner = g.banning(Hazards::GUARD.or(Hazards::IRREVERSIBLE), |g| g.steps(1));
-    let promise = spec::annotation(&spec::clauses(g.rng, &inner));
+    let promise = g.promises(&inner).2;
     let mut text = format!("flow inner(x: Note) -> Unit{promise} = {inner}\n");
     let (input, ty, hazards) = (Some(Ty::Note), Ty::Unit, Hazards::default());
     g.scope.push(Binding { name: "inner".into(), input, ty, hazards });
     let depth = g.rng.u32(1..4);
     let body = format!("{}; {}", g.steps(depth), g.steps(depth - 1));
-    let spec = spec::clauses(g.rng, &body);
-    text += &format!("flow main(x: Note) -> Unit{} =\n  {body}\n", spec::annotation(&spec));
-    let (source, input) = (g.declare(&text, ""), Ty::Note.value(g.rng));
-    Generated { source, input, output: Ty::Unit, spec, grant: Vec::new(), limit: None }
+    let (spec, limit, promises) = g.promises(&body);
+    text += &format!("flow main(x: Note) -> Unit{promises} =\n  {body}\n");
+    let (source, input) = (g.declare(&text, "Mail send"), Ty::Note.value(g.rng));
+    Generated { source, input, output: Ty::Unit, spec, grant: Vec::new(), limit }
 }
 
 impl Generator<'_> {
@@ -35,11 +35,17 @@ impl Generator<'_> {
             r"(Map(\(x: Note). @, 2)([x, { ...x, n: 1 }]); ())",
             r"Guard(\(x: Note). @, \_. ?, 1)(x)",
             "(handle (@; @) with { fail(_) => finish @ })",
+            r#"(handle (@; @; if ? then () else fail("no")) with { fail(_) => finish (@; @) })"#,
             "(handle (@; @) with { save(x) => (@; if ? then resume 1 else finish ()) })",
             "(handle (@; @) with { measure(_) => (@; resume 1) })",
             "(handle (@; @) with { approve(_) => resume ?, send(_) => resume () })",
         ]);
         let banned = match form {
+            _ if !self.features.failures
+                && (form.contains("fail") || form.starts_with("Guard")) =>
+            {
+                return self.steps(depth + 1);
+            }
             _ if form.starts_with("Guard") && !self.permits(Hazards::GUARD) => return self.step(),
             _ if form.starts_with("Guard") => Hazards::IRREVERSIBLE,
             _ if form.contains("resume 1") => Hazards::GUARD,
@@ -62,6 +68,7 @@ impl Generator<'_> {
             "(measure(x.to); ())",
             "(judge(x.to); ())",
             r#"prefs.set("a", prefs.get("a", 0) * 2 + measure(x.to))"#,
+            r#"prefs.set("a", measure(x.to))"#,
             "send(x)",
             "send(approve(x))",
             "(helper(x.to); ())",

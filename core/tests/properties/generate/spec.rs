@@ -9,7 +9,7 @@ use redexa_core::value::Value;
 #[derive(Clone, Copy)]
 pub struct Pattern(&'static str, &'static str, fn(&Value) -> bool);
 
-const PATTERNS: [Pattern; 16] = [
+pub const PATTERNS: [Pattern; 16] = [
     Pattern("llm", "writer judge sorter drafter helper", |_| true),
     Pattern("io", "search measure login execute save send approve", |_| true),
     Pattern("state", "prefs.get prefs.set chat.read chat.append", |_| true),
@@ -78,7 +78,12 @@ impl Pattern {
         self.names(action) && self.2(argument)
     }
 
-    fn names(&self, action: &str) -> bool {
+    /// The action or tag that it is written with.
+    pub fn subject(&self) -> &str {
+        self.0.split('(').next().unwrap()
+    }
+
+    pub fn names(&self, action: &str) -> bool {
         self.1.split(' ').any(|name| name == action)
     }
 }
