@@ -35,6 +35,23 @@ test("the editor highlights, explains, completes and formats", async (t) => {
   assert.match(await text(), /^agent summarise.*let main = summarise >> summarise\n$/s);
 });
 
+test("a name leads to its definition", async (t) => {
+  const { page, editor, text } = await openDebugger(t, "agent first {}\nlet main = first");
+  await editor.press("F12");
+  await page.keyboard.type("renamed");
+  assert.equal(await text(), "agent renamed {}\nlet main = first");
+});
+
+test("a pasted config is drawn, and converts to source", async (t) => {
+  const config = "type: simple\nname: greeter\nsystemPrompt: Say hello.\n";
+  const { graph, button, press, text } = await openDebugger(t, config);
+  await graph.locator(".node.agent", { hasText: "greeter" }).waitFor();
+  await press("Convert to source");
+  await button("Format").waitFor();
+  assert.match(await text(), /agent greeter.*Say hello\./s);
+  assert(await button("Run").isEnabled());
+});
+
 test("an input of the wrong type is refused by name", async (t) => {
   const { page, press, result } = await openDebugger(t, "flow main(n: Int) -> Int = n + 1", "one");
   await press("Run");

@@ -92,12 +92,14 @@ test("the page opens on the mock, and each example ends as its index says", asyn
 test("keys, Next action and a breakpoint move along the run", async (t) => {
   const { page, editor, press, node, rule, cursor, button } = await openDebugger(t, GUARDED);
   await press("Next action");
+  await button("Run").waitFor();
   assert.deepEqual([await rule(), await node()], ["C-Lam", "draft"]);
   const at = await cursor();
   await page.keyboard.press("ArrowLeft");
   assert.equal(await cursor(), at - 1);
   await page.keyboard.press("ArrowRight");
   await page.keyboard.press("Shift+ArrowRight");
+  await button("Run").waitFor();
   assert.equal(await node(), "polish");
 
   await editor.fill("// é 😀\nagent a {}\nagent b {}\nlet main = a\n  >> b");

@@ -1,6 +1,7 @@
 //! The run's dealings with the world: its trace, its questions for the user, and its result.
 
 use redexa_core::model::{ModelRequest, Role};
+use redexa_core::program::{ActionId, ActionKind};
 use redexa_core::run::{Call, CallKind, Error, Event, EventKind, Reply};
 use web_sys::HtmlTextAreaElement;
 use yew::prelude::*;
@@ -175,12 +176,18 @@ pub fn result(driver: &Driver) -> Html {
             html! { <p>{prose(&format!("The run paused at `{}`.", waits.join("`, `")))}</p> };
         return pane("Result", "result waiting", Html::default(), body);
     };
-    let is_mock = driver.mode == Mode::Mock && outcome.cost.calls > 0;
+    let program = session.timeline.machine().program();
+    let is_tool = |action: &ActionId| matches!(program[*action].kind, ActionKind::Tool(_));
+    let mocked = if driver.mode == Mode::Mock && outcome.cost.calls > 0 {
+        Some(" No real model was called.")
+    } else {
+        program.escaping.iter().any(is_tool).then_some(" No real tool was called.")
+    };
     let body = html! {
         <>
             <pre role="status">{pretty(value)}</pre>
-            if is_mock {
-                <p><span class="badge warn">{"mock"}</span><span class="note">{" No real model was called."}</span></p>
+            if let Some(mocked) = mocked {
+                <p><span class="badge warn">{"mock"}</span><span class="note">{mocked}</span></p>
             }
             if !outcome.bounds.is_empty() {
                 <p class="note">{"A loop stopped at its bound before its test held."}</p>

@@ -122,8 +122,8 @@ pub fn step(state: Option<&State>) -> Html {
                 </p>
                 <code class="note">{step.rule.form()}</code>
             } else {
-                <p>{"Press "}<b>{"Step"}</b>{" to take one transition of the machine, or "}<b>{"Run"}</b>{" to go to the end."}</p>
-                <p class="note">{"Each step lights its node here and its place in the program. Click a line's number to stop there."}</p>
+                <p>{"Press "}<b>{"Step"}</b>{" for one transition, or "}<b>{"Run"}</b>{" to go to the end."}</p>
+                <p class="note">{"Click a line's number to stop there."}</p>
             }
         </div>
     }

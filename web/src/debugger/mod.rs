@@ -20,7 +20,7 @@ use std::rc::Rc;
 use gloo_events::{EventListener, EventListenerOptions};
 use redexa_core::run::Error;
 use redexa_core::source::Span;
-use redexa_core::{CheckOptions, Checked};
+use redexa_core::{CheckOptions, Checked, import, syntax};
 use wasm_bindgen::JsCast;
 use web_sys::{Element, HtmlInputElement};
 use yew::prelude::*;
@@ -124,6 +124,7 @@ impl Component for Debugger {
                 self.example = EXAMPLES.get(index).unwrap_or(self.example);
                 self.draft = self.example.open();
                 self.breakpoints.clear();
+                self.drawing = None;
                 self.edit(|editor| editor.open(&self.draft.text));
                 self.recheck();
             }
@@ -138,7 +139,9 @@ impl Component for Debugger {
                 self.reset();
             }
             Message::Format => {
-                if let Ok(text) = redexa_core::syntax::format(&self.draft.text) {
+                let config = import::read(&self.checked.sources);
+                let source = config.map(|config| syntax::print(&config.module));
+                if let Some(text) = source.or_else(|| syntax::format(&self.draft.text).ok()) {
                     self.edit(|editor| editor.replace(&text));
                 }
             }

@@ -72,6 +72,7 @@ impl Debugger {
             Message::Input(event.target_unchecked_into::<HtmlTextAreaElement>().value())
         });
         let program = self.checked.program.as_ref();
+        let is_config = self.checked.format != "redexa";
         let takes_none = program.is_some_and(|it| it.input.as_ref().is_none_or(Vec::is_empty));
         html! {
             <section class="pane program" aria-label="Source">
@@ -83,7 +84,9 @@ impl Debugger {
                     if self.draft != self.example.original() {
                         <button class="quiet" title="Go back to the example as it came" onclick={link.callback(|_| Message::Restore)}>{"Restore"}</button>
                     }
-                    <button class="quiet" onclick={link.callback(|_| Message::Format)}>{"Format"}</button>
+                    <button class="quiet" disabled={is_config && program.is_none()} onclick={link.callback(|_| Message::Format)}>
+                        {if is_config { "Convert to source" } else { "Format" }}
+                    </button>
                 </header>
                 <div class="editor" ref={&self.editor_parent} />
                 <label class="input" hidden={takes_none}>
