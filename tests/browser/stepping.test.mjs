@@ -156,6 +156,27 @@ test("the user can play the model, and the graph counts the retries", async (t) 
   );
 });
 
+test("a saved journal replays in another browser, and a damaged one is refused", async (t) => {
+  const first = await openDebugger(t, "agent poet {}\nlet main = poet");
+  await first.configure("Me");
+  await first.press("Run");
+  await first.page.getByLabel("Your reply").fill("Roses are red.");
+  await first.press("Reply");
+  await first.result();
+  const saving = [first.page.waitForEvent("download"), first.press("Save journal")];
+  const [download] = await Promise.all(saving);
+
+  const { page, region, text, reached } = await openDebugger(t);
+  const picker = page.getByLabel("Open journal");
+  const buffer = Buffer.from("not a journal\n");
+  await picker.setInputFiles({ name: "run.jsonl", mimeType: "text/plain", buffer });
+  await region("Result").getByRole("alert").filter({ hasText: "journal" }).waitFor();
+  await picker.setInputFiles(await download.path());
+  await region("Result").getByText("Roses are red.").waitFor();
+  assert.equal(await text(), await first.text());
+  assert.deepEqual(await reached(), ["input", "poet", "result"]);
+});
+
 test("an endless run can be paused", async (t) => {
   const { button, press, cursor } = await openDebugger(
     t,

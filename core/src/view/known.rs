@@ -45,16 +45,6 @@ pub fn operands(term: &Term) -> Vec<TermId> {
     }
 }
 
-fn binders(pattern: &Pattern) -> usize {
-    match pattern {
-        Pattern::Wildcard | Pattern::Equal(_) => 0,
-        Pattern::Bind(_) => 1,
-        Pattern::List(items, rest) => items.iter().chain(rest.as_deref()).map(binders).sum(),
-        Pattern::Record(fields) => fields.iter().map(|field| binders(&field.2)).sum(),
-        Pattern::Typed(inner, _) => binders(inner),
-    }
-}
-
 /// A function that is known without running the program.
 #[derive(Clone)]
 pub struct Known {
@@ -77,11 +67,11 @@ impl Env {
         if let Some(value) = value.filter(|_| self.functions.len() < MAX_KNOWN) {
             Rc::make_mut(&mut self.functions).push((self.size, value));
         }
-        self.size += binders(pattern);
+        self.size += pattern.binders();
     }
 
     pub fn with(&self, pattern: &Pattern) -> Env {
-        Env { size: self.size + binders(pattern), functions: self.functions.clone() }
+        Env { size: self.size + pattern.binders(), functions: self.functions.clone() }
     }
 
     pub fn get(&self, index: u32) -> Option<Known> {

@@ -1,9 +1,10 @@
 //! The run's dealings with the world: its trace, its questions for the user, and its result.
 
+use js_sys::futures::JsFuture;
 use redexa_core::model::{ModelRequest, Role};
 use redexa_core::program::{ActionId, ActionKind};
 use redexa_core::run::{Call, CallKind, Error, Event, EventKind, Reply};
-use web_sys::HtmlTextAreaElement;
+use web_sys::{HtmlInputElement, HtmlTextAreaElement};
 use yew::prelude::*;
 
 use super::dialog::Dialog;
@@ -19,7 +20,11 @@ use crate::prose::prose;
 const SHOWN: usize = 50;
 
 /// The requests up to the step on show, each with what had become of it.
-pub fn trace(session: Option<&Session>, on_save: Callback<MouseEvent>) -> Html {
+pub fn trace(
+    session: Option<&Session>,
+    on_save: Callback<MouseEvent>,
+    on_open: Callback<String>,
+) -> Html {
     let (actions, cursor) = session.map_or((&[][..], 0), |it| (&it.actions, it.cursor()));
     let made = actions.partition_point(|action| action.events[0].0 <= cursor);
     let first = made.saturating_sub(SHOWN);
@@ -33,8 +38,21 @@ pub fn trace(session: Option<&Session>, on_save: Callback<MouseEvent>) -> Html {
             <ol>{for (first..made).map(|index| row(index, &actions[index], cursor))}</ol>
         </>
     };
+    let onchange = move |event: web_sys::Event| {
+        let (input, on_open) = (event.target_unchecked_into::<HtmlInputElement>(), on_open.clone());
+        let Some(file) = input.files().and_then(|files| files.get(0)) else { return };
+        // Choosing the same file again must count as a change.
+        input.set_value("");
+        yew::platform::spawn_local(async move {
+            let text = JsFuture::from(file.text()).await.ok().and_then(|text| text.as_string());
+            on_open.emit(text.unwrap_or_default());
+        });
+    };
     let save = html! {
-        <button class="quiet" title="Download it, to replay or resume it elsewhere" hidden={session.is_none()} onclick={on_save}>{"Save journal"}</button>
+        <>
+            <label class="file">{"Open journal"}<input type="file" {onchange} /></label>
+            <button class="quiet" title="Download it, to replay or resume it elsewhere" hidden={session.is_none()} onclick={on_save}>{"Save journal"}</button>
+        </>
     };
     pane("Actions", "actions", save, body)
 }
@@ -178,16 +196,18 @@ pub fn result(driver: &Driver) -> Html {
     };
     let program = session.timeline.machine().program();
     let is_tool = |action: &ActionId| matches!(program[*action].kind, ActionKind::Tool(_));
-    let mocked = if driver.mode == Mode::Mock && outcome.cost.calls > 0 {
-        Some(" No real model was called.")
+    let source = if session.is_replay {
+        Some(("replay", " The replies came from the journal."))
+    } else if driver.mode == Mode::Mock && outcome.cost.calls > 0 {
+        Some(("mock", " No real model was called."))
     } else {
-        program.escaping.iter().any(is_tool).then_some(" No real tool was called.")
+        program.escaping.iter().any(is_tool).then_some(("mock", " No real tool was called."))
     };
     let body = html! {
         <>
             <pre role="status">{pretty(value)}</pre>
-            if let Some(mocked) = mocked {
-                <p><span class="badge warn">{"mock"}</span><span class="note">{mocked}</span></p>
+            if let Some((badge, note)) = source {
+                <p><span class="badge warn">{badge}</span><span class="note">{note}</span></p>
             }
             if !outcome.bounds.is_empty() {
                 <p class="note">{"A loop stopped at its bound before its test held."}</p>

@@ -15,11 +15,13 @@ const FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/examples.rs")
 const INDEX: &str = include_str!("../../../static/examples/index.json");
 const BLANK: &str = "agent reply { system: \"Be brief.\" }\n\nlet main = reply\n";
 
-/// The examples, and then a page for the user's own program.
+/// The examples, and then a page for the user's own program and one for a journal's.
 pub static EXAMPLES: LazyLock<Vec<Example>> = LazyLock::new(|| {
     let mut examples: Vec<Example> = serde_json::from_str(INDEX).unwrap_or_default();
-    let (file, title) = ("own".into(), "Your own program".into());
-    examples.push(Example { file, title, input: "Hello!".into(), replies: BTreeMap::new() });
+    for (file, title) in [("own", "Your own program"), ("journal", "The last journal's program")] {
+        let (file, title) = (file.into(), title.into());
+        examples.push(Example { file, title, input: "Hello!".into(), replies: BTreeMap::new() });
+    }
     examples
 });
 

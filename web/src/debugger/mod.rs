@@ -18,6 +18,8 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use gloo_events::{EventListener, EventListenerOptions};
+use redexa_core::handler::Mock;
+use redexa_core::journal::Journal;
 use redexa_core::run::Error;
 use redexa_core::source::Span;
 use redexa_core::{CheckOptions, Checked, import, syntax};
@@ -76,6 +78,7 @@ pub enum Message {
     Seek(usize),
     Reset,
     SaveJournal,
+    OpenJournal(String),
     Signal(u32, Signal),
 }
 
@@ -123,10 +126,7 @@ impl Component for Debugger {
             Message::Open(index) => {
                 self.example = EXAMPLES.get(index).unwrap_or(self.example);
                 self.draft = self.example.open();
-                self.breakpoints.clear();
-                self.drawing = None;
-                self.edit(|editor| editor.open(&self.draft.text));
-                self.recheck();
+                self.show();
             }
             Message::Edit(text) => {
                 self.draft.text = text;
@@ -174,6 +174,10 @@ impl Component for Debugger {
             Message::Back => self.seek(|cursor| cursor.saturating_sub(1)),
             Message::Seek(step) => self.seek(|_| step),
             Message::Reset => self.reset(),
+            Message::OpenJournal(text) => {
+                self.reset();
+                self.refusal = self.replay(context, &text).err();
+            }
             Message::SaveJournal => {
                 if let Some(driver) = &self.driver {
                     page::download("run.jsonl", &driver.session.timeline.run().journal());
@@ -237,8 +241,8 @@ impl Debugger {
         if let (None, Some(program), Some(drawing)) =
             (&self.driver, &self.checked.program, &self.drawing)
         {
-            let (run, mock) = (self.runs, self.example.mock(&self.draft, self.settings.seed()));
-            let signal = context.link().callback(move |signal| Message::Signal(run, signal));
+            let mock = self.example.mock(&self.draft, self.settings.seed());
+            let signal = self.signal(context);
             let session =
                 Session::start(program.clone(), drawing.clone(), &self.draft.input, &self.settings);
             match session.and_then(|session| Driver::new(session, mock, &self.settings, signal)) {
@@ -249,6 +253,44 @@ impl Debugger {
         if let Some(driver) = &mut self.driver {
             driver.aim(Some(goal));
         }
+    }
+
+    /// Shows a journal's program, and replays its run to the end.
+    fn replay(&mut self, context: &Context<Self>, text: &str) -> Result<(), Error> {
+        let journal = Journal::parse(text)?;
+        let [file] = &journal.sources.files[..] else {
+            let message = "this journal's program has several files; use `redexa replay`";
+            return Err(Error::new("unsupported", message));
+        };
+        self.example = EXAMPLES.last().unwrap_or(self.example);
+        self.example.open();
+        self.draft = Draft {
+            text: file.text.to_string(),
+            input: journal.header.input.to_text().to_string(),
+        };
+        self.is_unsaved = !self.example.save(&self.draft);
+        self.show();
+        let program = redexa_core::compile(journal.sources.clone())
+            .map_err(|_| Error::new("compile", "this journal's program has errors"))?;
+        let drawing = self.drawing.insert(Drawing::of(&program)).clone();
+        let session = Session::replay(program, drawing, journal)?;
+        let driver =
+            Driver::new(session, Mock::new(0), &Settings::default(), self.signal(context))?;
+        self.driver.insert(driver).aim(Some(Goal::End));
+        Ok(())
+    }
+
+    /// Puts another draft in the editor.
+    fn show(&mut self) {
+        self.breakpoints.clear();
+        self.drawing = None;
+        self.edit(|editor| editor.open(&self.draft.text));
+        self.recheck();
+    }
+
+    fn signal(&self, context: &Context<Self>) -> Callback<Signal> {
+        let run = self.runs;
+        context.link().callback(move |signal| Message::Signal(run, signal))
     }
 
     fn seek(&mut self, step: impl FnOnce(usize) -> usize) {

@@ -51,7 +51,7 @@ impl Debugger {
                     {self.driver.as_ref().map(actions::result).unwrap_or_default()}
                     {machine::continuation(state.as_ref(), &on_point)}
                     {machine::registers(state.as_ref(), branch)}
-                    {actions::trace(session, link.callback(|_| Message::SaveJournal))}
+                    {actions::trace(session, link.callback(|_| Message::SaveJournal), link.callback(Message::OpenJournal))}
                 </div>
                 // Yew matches siblings by position, so what comes and goes has a parent of its own.
                 <div class="dialogs">

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::rc::Rc;
 use std::sync::Arc;
 
+use redexa_core::journal::Journal;
 use redexa_core::program::Program;
 use redexa_core::run::{
     self, Error, Event, Outcome, Poll, Position, Rule, Run, Start, Timeline, Transition,
@@ -27,6 +28,7 @@ pub struct Action {
 
 pub struct Session {
     pub timeline: Timeline,
+    pub is_replay: bool,
     pub actions: Vec<Action>,
     /// How the run ended, once it has.
     pub outcome: Option<Outcome>,
@@ -48,9 +50,23 @@ impl Session {
         let model = settings.model().map(Into::into);
         let plan = run::plan(program, run::Settings { model, ..run::Settings::default() })?;
         let id = format!("playground-{}", now()).into();
-        let mut run = Run::start(plan, Start { input, id, now: now(), ..Start::default() })?;
+        let run = Run::start(plan, Start { input, id, now: now(), ..Start::default() })?;
+        Ok(Session::of(run, drawing))
+    }
+
+    /// A session that takes its replies from a journal, and makes no call.
+    pub fn replay(
+        program: Arc<Program>,
+        drawing: Rc<Drawing>,
+        journal: Journal,
+    ) -> Result<Session, Error> {
+        Ok(Session { is_replay: true, ..Session::of(Run::replay(program, journal)?, drawing) })
+    }
+
+    fn of(mut run: Run, drawing: Rc<Drawing>) -> Session {
         run.watch();
-        Ok(Session {
+        Session {
+            is_replay: false,
             timeline: Timeline::new(run),
             actions: Vec::new(),
             outcome: None,
@@ -58,7 +74,7 @@ impl Session {
             by_id: HashMap::new(),
             trail: Trail::new(&drawing.graph),
             drawing,
-        })
+        }
     }
 
     /// The number of steps before the one on show.
