@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { once } from "node:events";
 import { test } from "node:test";
 import { inspect } from "node:util";
-import { anthropic, ModelError, openai } from "redexa";
+import { anthropic, compile, ModelError, openai } from "redexa";
 import { ask, chunk, completion, events, KEY, serve, whole } from "./support/endpoint.mjs";
 
 const error = (message, more) => ({ error: { message, ...more } });
@@ -185,4 +185,25 @@ test("wrong settings are refused before any call, without being quoted", async (
   }
   const unnamed = openai({ baseURL, fetch: assert.fail });
   assert.match((await failure(unnamed)).message, /no model is named for `helper`/);
+});
+
+test("a run retries what may pass, and keeps the key out of all that it records", async (t) => {
+  const program = compile('agent a { system: "Help." }\nlet main = a');
+  const now = { "retry-after": "0" };
+  const [busy, down] = [429, 500].map((status) => whole(error(`Not now, ${KEY}`), status, now));
+  for (const [answers, calls, end] of [
+    [[busy, down, whole(completion("Yes"))], 3, "Yes"],
+    [[down], 3, "server"],
+    [[whole(error(`Bad key ${KEY}`), 401)], 1, "auth"],
+    [[cut(BEGUN)], 1, "network"],
+  ]) {
+    const { seen, options } = await serve(t, ...answers);
+    const heard = [];
+    const outcome = await program.run("Hi", {
+      model: openai(options),
+      onEvent: (it) => heard.push(it),
+    });
+    assert.deepEqual([seen.length, outcome.value ?? outcome.error.kind], [calls, end]);
+    assert.ok(!JSON.stringify([outcome, outcome.journal, heard]).includes(KEY));
+  }
 });
