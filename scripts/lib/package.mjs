@@ -17,7 +17,7 @@ const VARIANTS = {
 const TARGETS = [
   { host: "node", format: "esm", also: { full: ["cli", "temporal"] } },
   { host: "node", format: "cjs", also: { full: ["temporal"] } },
-  { host: "browser", format: "esm" },
+  { host: "browser", format: "esm", also: { full: ["demo"] } },
   { host: "workerd", format: "esm" },
   { host: "sandbox", format: "esm", only: { slim: ["temporal/workflow"] } },
 ];
@@ -67,6 +67,12 @@ async function bundle(variant) {
   const deflated = deflateRawSync(readFileSync(join(dist, file)), { level: 9 });
   const inlined = { browser: deflated.toString("base64"), sandbox: deflated.toString("latin1") };
 
+  const styles = await build({
+    entryPoints: [join(root, "static/demo.css")],
+    bundle: true,
+    write: false,
+  });
+
   const bundles = TARGETS.map(({ host, format, also, only }) => {
     const usual = [...VARIANTS[variant].entries, ...(also?.[variant] ?? [])];
     const entries = only ? (only[variant] ?? []) : usual;
@@ -86,6 +92,7 @@ async function bundle(variant) {
       alias: { "redexa.wasm": `../${file}` },
       external: ["*.wasm", ...optionalPeers()],
       define: {
+        DEMO_STYLES: JSON.stringify(styles.outputFiles[0].text),
         WASM_FILE: JSON.stringify(`../${file}`),
         WASM_DEFLATED: JSON.stringify(inlined[host] ?? ""),
         // Temporal forbids finalisers. Each workflow has its own module, which goes with it.

@@ -191,3 +191,29 @@ test("an error is shown in place, and an example leaves the user's term alone", 
   await page.getByRole("alert").waitFor();
   assert.equal(await page.getByLabel("λ-term").inputValue(), "mine (");
 });
+
+test("the machine runs beside call-by-value reduction, for a closed term", async (t) => {
+  const { page, press, says } = await openLab(t, "(λx y. x) (λa. a) true");
+  await press("Machine");
+  await says("Both have reached a value. β-steps: 2. Transitions: 8.");
+  const rounds = await page
+    .locator(".lab-machine tbody")
+    .evaluateAll((bodies) =>
+      bodies.map((body) =>
+        [...body.querySelectorAll("th, tr:last-child td")].map((cell) => cell.textContent),
+      ),
+    );
+  assert.deepEqual(rounds[0], [
+    "(λx y. x) (λa. a) true",
+    "C-Beta",
+    "λy. x",
+    "x ↦ (λa. a)",
+    "□ true□",
+  ]);
+  assert.deepEqual(rounds[2].slice(0, 2), ["λa. a", "C-Halt"]);
+
+  await page.getByLabel("λ-term").fill("Ω");
+  await says("neither ends");
+  await page.getByLabel("λ-term").fill("K y");
+  await page.getByText("y is free, and the machine runs only closed terms").waitFor();
+});

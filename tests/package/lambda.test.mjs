@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { alphaEqual, derive, normalize, RedexaError, reduce } from "redexa";
+import { alphaEqual, derive, normalize, RedexaError, reduce, toLambda } from "redexa";
 
 test("reduce counts steps, and folds its result back to a name", () => {
   assert.deepEqual(reduce("add 2 1"), {
@@ -72,4 +72,12 @@ test("bad input is refused with its cause", () => {
   assert.throws(() => reduce("a", { fuel: -1 }), { kind: "usage" });
   assert.throws(() => reduce("a", { feul: 1 }), { kind: "usage", message: /`feul`/ });
   assert.throws(() => alphaEqual("a", 1), { kind: "usage", message: /must be a string/ });
+});
+
+test("a program's λ-term is a file that the reducer reads", () => {
+  const text = toLambda('agent a { system: "A." }\nlet main = \\(x: Str). (Pair(Id, a) >> Fst)(x)');
+  assert.match(text, /^-- a: an oracle/);
+  assert.equal(normalize(text), "λx. x");
+  const handled = 'flow main(x: Str) -> Str = handle fail(x) with { fail(e) => finish "ok" }';
+  assert.throws(() => toLambda(handled), { kind: "compile", message: /E510/ });
 });

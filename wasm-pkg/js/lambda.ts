@@ -1,7 +1,14 @@
 // The untyped λ-calculus.
 import { attempt } from "./boundary.js";
 import { RedexaError } from "./error.js";
-import { lambdaAlphaEqual, lambdaDerive, lambdaNormalize, lambdaReduce } from "./wasm.js";
+import { type Source, sourcesJson } from "./source.js";
+import {
+  lambdaAlphaEqual,
+  lambdaDerive,
+  lambdaNormalize,
+  lambdaReduce,
+  programAsLambda,
+} from "./wasm.js";
 
 /** Normal order, applicative order, call-by-name, call-by-value or call-by-need. */
 export type Strategy = "normal" | "applicative" | "name" | "value" | "need";
@@ -95,6 +102,11 @@ export function derive(
   options?: Omit<ReduceOptions, "trace"> & { format?: Format },
 ): { text: string } & Pick<Reduction, "status" | "reason"> {
   return JSON.parse(call(lambdaDerive, text, options));
+}
+
+/** An agent program as a λ-term: the text of a `.lam` file, with a key to its constants. */
+export function toLambda(source: Source): string {
+  return attempt(() => programAsLambda(sourcesJson(source)));
 }
 
 function needText(text: unknown): string {

@@ -1,5 +1,6 @@
 // `redexa show`.
 import { toDot, toMermaid } from "../diagram.js";
+import { toLambda } from "../lambda.js";
 import type { Source } from "../source.js";
 import { toDeclarations, toSource } from "../syntax.js";
 import { command, EXIT, misuse } from "./command.js";
@@ -14,6 +15,7 @@ const FORMATS: Record<string, (source: Source) => string> = {
   dot: toDot,
   monitors: (source) => toMermaid(source, { monitors: true }),
   "monitors-dot": (source) => toDot(source, { monitors: true }),
+  lambda: toLambda,
 };
 
 const names = Object.keys(FORMATS).join(", ");

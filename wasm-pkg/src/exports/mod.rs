@@ -5,6 +5,8 @@ mod adapters;
 pub mod boundary;
 mod check;
 #[cfg(feature = "full")]
+mod church;
+#[cfg(feature = "full")]
 mod configs;
 mod endpoint;
 mod inbox;

@@ -45,6 +45,7 @@ pub struct Debugger {
     drawing: Option<Rc<Drawing>>,
     settings: Settings,
     is_setting: bool,
+    shows_term: bool,
     driver: Option<Driver>,
     /// Counts the runs, so that a late signal from one never reaches the next.
     runs: u32,
@@ -69,6 +70,7 @@ pub enum Message {
     Breakpoints(Vec<Range<u32>>),
     Point(Option<Span>),
     Pick(Span),
+    ShowTerm(bool),
     OpenSettings,
     CloseSettings(Option<Settings>),
     Speed(usize),
@@ -108,6 +110,7 @@ impl Component for Debugger {
             checked,
             settings,
             is_setting: false,
+            shows_term: false,
             driver: None,
             runs: 0,
             refusal: None,
@@ -153,6 +156,7 @@ impl Component for Debugger {
             Message::Breakpoints(lines) => self.breakpoints = lines,
             Message::Point(span) => self.pointed = span,
             Message::Pick(span) => self.edit(|editor| editor.go_to(&self.draft.text, span)),
+            Message::ShowTerm(shown) => self.shows_term = shown,
             Message::OpenSettings => self.is_setting = true,
             Message::CloseSettings(settings) => {
                 self.is_setting = false;

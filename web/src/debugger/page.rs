@@ -13,6 +13,7 @@ use super::graph::GraphPane;
 use super::session::Session;
 use super::settings::SettingsDialog;
 use super::{Debugger, Message, actions, checks, machine};
+use crate::lab::ChurchView;
 use crate::menu::Menu;
 
 impl Debugger {
@@ -42,6 +43,7 @@ impl Debugger {
                             {machine::transitions(&session.rules, session.cursor(), link.callback(Message::Seek))}
                         }
                         {machine::step(state.as_ref())}
+                        {self.term(context, session)}
                     </GraphPane>
                 } else {
                     {pane("Transition graph", "graph", Html::default(), html! { <p class="note">{"The graph appears once the program has no errors."}</p> })}
@@ -94,6 +96,23 @@ impl Debugger {
                     <textarea rows="1" spellcheck="false" aria-label="Input" value={self.draft.input.clone()} {oninput} />
                 </label>
             </section>
+        }
+    }
+
+    /// The Church view, which costs nothing while it is closed.
+    fn term(&self, context: &Context<Self>, session: Option<&Session>) -> Html {
+        let ontoggle = context.link().callback(|event: Event| {
+            Message::ShowTerm(event.target_unchecked_into::<Element>().has_attribute("open"))
+        });
+        let body = self.shows_term.then(|| match session {
+            Some(session) => Some(session.church.view(&session.timeline)),
+            None => self.checked.program.as_deref().map(ChurchView::preview),
+        });
+        html! {
+            <details class="lab-fold" {ontoggle}>
+                <summary>{"λ-term"}</summary>
+                <section aria-label="λ-term" tabindex="0">{body.flatten()}</section>
+            </details>
         }
     }
 

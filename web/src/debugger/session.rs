@@ -15,6 +15,7 @@ use redexa_core::view::Trail;
 
 use super::graph::{Drawing, Taken};
 use super::settings::Settings;
+use crate::lab::ChurchView;
 
 /// The most requests whose events are kept for the trace.
 const KEPT_ACTIONS: usize = 10_000;
@@ -29,6 +30,7 @@ pub struct Action {
 pub struct Session {
     pub timeline: Timeline,
     pub is_replay: bool,
+    pub church: ChurchView,
     pub actions: Vec<Action>,
     /// How the run ended, once it has.
     pub outcome: Option<Outcome>,
@@ -68,6 +70,7 @@ impl Session {
         Session {
             is_replay: false,
             timeline: Timeline::new(run),
+            church: ChurchView::default(),
             actions: Vec::new(),
             outcome: None,
             rules: Vec::new(),

@@ -1,10 +1,12 @@
 //! The λ lab: a page for stepping, comparing and practising reduction.
 
+mod church;
 mod compare;
 mod examples;
 mod exercise;
 mod export;
 mod graph;
+mod machine;
 mod menu;
 mod picker;
 mod session;
@@ -15,6 +17,7 @@ mod workbench;
 
 use std::rc::Rc;
 
+pub use church::ChurchView;
 pub use examples::WELCOME;
 use redexa_core::diagnostic::Diagnostic;
 use redexa_core::lambda::{Definitions, Options, PRELUDE};

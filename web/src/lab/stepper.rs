@@ -116,13 +116,20 @@ pub fn row(derivation: &Derivation, index: usize, notation: Notation) -> Html {
     let next = derivation.steps().get(index).map(|step| step.redex);
     html! {
         <>
-            <span class="lab-relation">
-                if let Some(rule) = rule {
-                    {if rule.reduces() { "→" } else { "=" }}<sub>{rule.letter()}</sub>
-                }
-            </span>
+            {relation(rule.map(|rule| (if rule.reduces() { "→" } else { "=" }, rule.letter())))}
             {line(derivation.term(index), next, notation)}
         </>
+    }
+}
+
+/// The sign and the rule's letter that lead to a line, unless it is the first.
+pub fn relation(step: Option<(&str, &str)>) -> Html {
+    html! {
+        <span class="lab-relation">
+            if let Some((sign, letter)) = step {
+                {sign}<sub>{letter}</sub>
+            }
+        </span>
     }
 }
 

@@ -9,6 +9,7 @@ use yew::prelude::*;
 use super::compare::{Compare, TermProps};
 use super::exercise::Exercise;
 use super::export::Export;
+use super::machine::Machine;
 use super::session::{Move, Session};
 use super::stepper::{Drawing, Stepper};
 
@@ -16,6 +17,7 @@ use super::stepper::{Drawing, Stepper};
 enum View {
     Step(Drawing),
     Compare,
+    Machine,
     Exercise,
 }
 
@@ -25,6 +27,7 @@ const VIEWS: &[(View, &str)] = &[
     (View::Step(Drawing::Tree), "Tree"),
     (View::Step(Drawing::Graph), "Graph"),
     (View::Compare, "Compare"),
+    (View::Machine, "Machine"),
     (View::Exercise, "Exercise"),
 ];
 
@@ -97,6 +100,7 @@ pub fn Workbench(props: &TermProps) -> Html {
             {match *view {
                 View::Step(drawing) => html! { <Stepper {session} {definitions} {drawing} /> },
                 View::Compare => html! { <Compare ..props.clone() /> },
+                View::Machine => html! { <Machine ..props.clone() /> },
                 View::Exercise => {
                     html! { <><Exercise key={format!("{options:?}{source}")} ..props.clone() /></> }
                 }
