@@ -42,9 +42,13 @@ test("a routed, guarded program", async () => {
 
 for (const api of [openai, anthropic]) {
   test(`${api.name}: a reply streams in pieces`, async () => {
-    const { value, of } = await run(`agent a { ${SHORT} }\nlet main = a`, QUESTION, {
-      model: api(endpoint),
-    });
+    const { value, of } = await run(
+      `agent a { system: "Answer in one short sentence.", ${SHORT} }\nlet main = a`,
+      QUESTION,
+      {
+        model: api(endpoint),
+      },
+    );
     const pieces = of("delta").map((event) => event.text);
     assert.match(value, /Paris/);
     assert.ok(pieces.length > 3);

@@ -61,7 +61,7 @@ test("a program steps with its source, its frames and its λ-term", async () => 
   await button("Step").click();
   assert.match(await text(".sentence"), /^C-Lam /);
   assert.deepEqual(await root.locator(".frames b").allTextContents(), ["RouteK", "HaltK"]);
-  assert.match(await text("mark"), /^agent classify/);
+  assert.equal(await text("mark"), "classify");
   assert.equal(await text(".term-argument"), '(classify "It broke")');
   await button("End").click();
   assert.equal(await text(".sentence"), 'The result is "<i>Reboot</i>".');
