@@ -10,7 +10,7 @@ const PAGE = `<!doctype html><meta charset="utf-8">
 <script type="module" src="demo.js"></script>
 <redexa-demo id="term">
   twice f x = f (f x)
-  twice succ 0
+  twice succ 1
 </redexa-demo>
 <redexa-demo id="strict" strategy="value">(λx. a) Ω</redexa-demo>
 <redexa-demo id="program" program input="It broke" replies='{"classify": ["tech"], "fix": ["<i>Reboot</i>"]}'>
@@ -42,13 +42,13 @@ function demo(id) {
 
 test("several terms step on their own, by button and by key", async () => {
   const [term, strict] = [demo("term"), demo("strict")];
-  assert.equal(await term.text(".term"), "twice succ 0");
+  assert.equal(await term.text(".term"), "twice succ 1");
   await term.button("Step").click();
   assert.equal(await term.text(".term-binder"), "λf");
   await page.keyboard.press("ArrowLeft");
-  assert.equal(await term.text(".term"), "twice succ 0");
+  assert.equal(await term.text(".term"), "twice succ 1");
   await term.button("End").click();
-  assert.equal(await term.text(".sentence"), "Reached normal form. This is 2.");
+  assert.equal(await term.text(".sentence"), "Reached normal form. This is 3.");
 
   assert.equal(await strict.text(".term"), "(λx. a) Ω");
   await strict.button("End").click();
