@@ -71,6 +71,11 @@ pub fn literal(value: &Value) -> String {
     }
 }
 
+/// The type that a JSON Schema describes. Two braces meet only in a string, where they would open a hole.
+pub fn json_type(schema: &Value) -> String {
+    format!("Json({})", schema.to_json().replace("{{", "\\{\\{"))
+}
+
 /// The types that configs speak of.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Shape {

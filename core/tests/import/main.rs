@@ -1,7 +1,7 @@
 //! Configs go in; findings, calls and results come out.
 //!
 //! A case in `cases/` starts with `=== name`. Its sections start with `--- ` and a file's name, `input`,
-//! `replies` (a JSON object from names to lists) or `expected`. `BLESS=1` rewrites what is expected.
+//! `replies` (a JSON object from names to lists) or `expected`. `UPDATE_FIXTURES=1` rewrites what is expected.
 #![cfg(feature = "import")]
 
 mod files;
@@ -90,7 +90,7 @@ fn suite(name: &str) {
             sections.iter().copied().filter(|(name, _)| name.contains('.')).collect();
         let replies = json("replies").unwrap_or_default();
         let actual = observe(&sources(&files), json("input"), &replies);
-        if env::var_os("BLESS").is_none() {
+        if env::var_os("UPDATE_FIXTURES").is_none() {
             assert_eq!(actual.trim_end(), expected.trim_end(), "{}", case.lines().next().unwrap());
             let saved: Vec<_> = files
                 .iter()
@@ -106,7 +106,7 @@ fn suite(name: &str) {
         }
         write!(blessed, "=== {given}--- expected\n{actual}\n").unwrap();
     }
-    if env::var_os("BLESS").is_some() {
+    if env::var_os("UPDATE_FIXTURES").is_some() {
         fs::write(path, blessed.trim_end().to_owned() + "\n").unwrap();
     }
 }

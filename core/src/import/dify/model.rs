@@ -7,7 +7,7 @@ use alloc::vec::Vec;
 use super::graph::Step;
 use super::nodes::{Work, title};
 use super::{App, constant, shape_of};
-use crate::import::code::{Prompt, Shape, Typed, commas, is_word, joined, quote};
+use crate::import::code::{Prompt, Shape, Typed, commas, is_word, joined, json_type, quote};
 use crate::import::node::Node;
 use crate::import::origin::at;
 use crate::import::writer::{Agent, OBJECT, implied};
@@ -76,7 +76,7 @@ impl<'a> App<'a> {
             return (Typed::text(self.w.agent(agent).to_string()), Some("text"));
         }
         let schema = &data["structured_output"]["schema"];
-        agent.output = at(schema.span, format_args!("Json({})", schema.value().to_json()));
+        agent.output = at(schema.span, json_type(&schema.value()));
         let code = format!(
             "(let value: Any = {} in {{ text: to_json(value), structured_output: value }})",
             self.w.agent(agent)

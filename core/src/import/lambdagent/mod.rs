@@ -9,7 +9,7 @@ use alloc::{format, vec};
 
 use hashbrown::{HashMap, HashSet};
 
-use super::code::{Prompt, Shape, commas, joined, literal, quote, record};
+use super::code::{Prompt, Shape, commas, joined, json_type, literal, quote, record};
 use super::files::Files;
 use super::node::{ABSENT, Node};
 use super::origin::at;
@@ -17,6 +17,7 @@ use super::writer::{Agent, Writer, handled, implied};
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::lint;
 use crate::source::Span;
+use crate::value::Value;
 
 const TYPES: [&str; 5] = ["simple", "react", "chain", "router", "parallel"];
 const KEYS: &str = "type name agentId description version tags systemPrompt model guard memory react \
@@ -298,8 +299,10 @@ impl<'a> Reader<'a> {
 
     /// The type that `inputType` or `outputType` names, unless it allows anything.
     fn annotation(&mut self, node: &Node) -> Option<String> {
-        if node.is_map() {
-            return Some(at(node.span, format_args!("Json({})", node.value().to_json())));
+        if let schema @ Value::Record(_) =
+            Value::from_json(node.text()).unwrap_or_else(|_| node.value())
+        {
+            return Some(at(node.span, json_type(&schema)));
         }
         let shape = match node.text().to_lowercase().as_str() {
             "" | "any" => return None,
@@ -437,7 +440,7 @@ impl<'a> Reader<'a> {
         if tests.is_empty() {
             return inner;
         }
-        let test = format!("\\(x: {output}). {}", joined(tests, " && "));
+        let test = format!("\\(x: {}). {}", validator::subject(output), joined(tests, " && "));
         let retries = at(guard["retry"].or(guard).span, retries);
         let guarded = |body: &str| at(guard.span, format_args!("Guard({body}, {test}, {retries})"));
         let fallback = &guard["fallback"];

@@ -19,15 +19,19 @@ const MAX_CODE: usize = 64 << 10;
 /// The error is the piece of the validator that has no translation.
 type Parsed<T = Typed> = Result<T, String>;
 
-/// A `Bool` expression over `x`, which has the type `output`; `None` if there is nothing to test.
+/// The type that a validator sees an output as.
+pub fn subject(output: &str) -> Shape {
+    let shapes = [Shape::Str, Shape::Int, Shape::Float, Shape::Bool];
+    shapes.into_iter().find(|shape| shape.to_string() == output).unwrap_or(Shape::Any)
+}
+
+/// A `Bool` expression over `x`, the [`subject`]; `None` if there is nothing to test.
 pub fn translate(w: &mut Writer, validator: &Node, output: &str) -> Option<String> {
     let text = w.text(validator).trim();
     if text.is_empty() || text.eq_ignore_ascii_case("true") {
         return None;
     }
-    let shapes = [Shape::Str, Shape::Int, Shape::Float, Shape::Bool];
-    let subject =
-        shapes.into_iter().find(|shape| shape.to_string() == output).unwrap_or(Shape::Any);
+    let subject = subject(output);
     let translated = tokens(text).and_then(|tokens| {
         let mut p = Parser { tokens: &tokens, subject, depth: 0, may_fail: false };
         let test = truthy(&p.expression()?);
