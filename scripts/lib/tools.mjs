@@ -43,6 +43,8 @@ export function needPackageTools() {
 export function needSiteTools() {
   needPackageTools();
   if (!existsSync(join(condaDir, "bin/trunk"))) needCrate("trunk", "trunk", TRUNK);
+  // Trunk is offline, so that it uses these tools, and it passes that on to Cargo.
+  run("cargo", ["fetch", "--locked"]);
 }
 
 /** Installs the npm packages that `folder` locks, unless they are there at the right versions. */

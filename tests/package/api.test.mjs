@@ -175,7 +175,13 @@ test("values keep their meaning across the boundary", async () => {
 test("a bad reply or result is an error that names it, but a Unit tool may return anything", async () => {
   const cycle = {};
   cycle.self = cycle;
-  for (const reply of [undefined, 3, { content: "hi" }, { text: 3 }]) {
+  for (const reply of [
+    undefined,
+    3,
+    { content: "hi" },
+    { text: 3 },
+    { toolCalls: [{ name: "a", args: {} }] },
+  ]) {
     assert.equal((await chain.run("x", { model: () => reply })).error.kind, "model_failed");
   }
   const run = (type, result) =>
@@ -309,6 +315,8 @@ test("the mock answers by script, and else by type and seed", async () => {
   const run = async (options) => (await program.run("x", { model: mock(options) })).value;
   assert.equal(typeof (await run()).score, "number");
   assert.deepEqual(await run({ seed: 1 }), await run({ seed: 1 }));
+  const data = { score: 1, tags: ["a"] };
+  assert.deepEqual(await run({ replies: { main: data } }), data);
   assert.notDeepEqual(await run({ seed: 1 }), await run({ seed: 2 }));
   assert.deepEqual(await run({ replies: ["no", '{"score":1,"tags":[]}'] }), { score: 1, tags: [] });
 });

@@ -79,3 +79,8 @@ test("a stepper goes back and seeks without calling again", async () => {
   assert.deepEqual([options.model.calls.length, options.tools.charge.calls.length], [2, 1]);
   assert.equal((await replay(stepper.journal)).value, stepper.outcome.value);
 });
+
+test("a path in place of a journal, or an empty store, is named as the cause", async () => {
+  await assert.rejects(resume("run.jsonl"), { kind: "journal", message: /fileStore\(path\)/ });
+  await assert.rejects(resume(memoryStore()), { kind: "journal", message: /does not exist/ });
+});

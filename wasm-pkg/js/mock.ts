@@ -1,12 +1,13 @@
 // A model that needs no endpoint.
 import { attempt, fromJson, toJson } from "./boundary.js";
 import { misuse } from "./error.js";
-import type { Model, ModelReply } from "./model.js";
+import type { Json, Model, ModelReply } from "./model.js";
+import { isReply } from "./run/calls.js";
 import { checkOptions } from "./run/options.js";
 import { mockAnswer } from "./wasm.js";
 
-/** A scripted answer. An error is thrown. */
-export type MockReply = string | ModelReply | Error;
+/** A scripted answer. An error is thrown, and other data that is no reply is given as its JSON. */
+export type MockReply = ModelReply | Error | Json;
 
 /** The options of `mock`. */
 export interface MockOptions {
@@ -35,6 +36,15 @@ export function mock(options: MockOptions = {}): Model {
     const script = shared ?? scripts.get(request.agent) ?? [];
     const reply = script.length > 1 ? script.shift() : script[0];
     if (reply instanceof Error) throw reply;
-    return reply ?? fromJson<string | ModelReply>(attempt(() => mockAnswer(toJson(request), seed)));
+    if (typeof reply === "string") return reply;
+    if (reply === undefined) return fromJson(attempt(() => mockAnswer(toJson(request), seed)));
+    // A typed answer may have a field named `text` too.
+    const isData = request.schema !== undefined && !isWholeReply(reply);
+    return isReply(reply) && !isData ? reply : toJson(reply);
   };
+}
+
+function isWholeReply(value: unknown): boolean {
+  const parts = ["text", "toolCalls", "usage", "stop", "reasoning", "echo"];
+  return isReply(value) && Object.keys(value).every((name) => parts.includes(name));
 }

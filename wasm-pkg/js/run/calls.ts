@@ -1,7 +1,7 @@
 // The calls that a run has in flight, and what the host's answers to them mean.
 import { toJson } from "../boundary.js";
 import { messageOf } from "../error.js";
-import type { Delta, FailureDetails, ModelContext } from "../model.js";
+import type { Delta, FailureDetails, ModelContext, ModelReply, ToolCall } from "../model.js";
 
 /** The longest wait that a timer can take. */
 const MAX_DELAY = 2 ** 31 - 1;
@@ -68,11 +68,21 @@ export function failed(thrown: unknown): string {
   return toJson({ failed: { ...details, retryAfterMs, message: messageOf(thrown) } });
 }
 
+/** Whether a value is meant as a model's reply, rather than as data. */
+export function isReply(value: unknown): value is ModelReply {
+  const parts = ["text", "toolCalls", "stop"];
+  return typeof value === "object" && value !== null && parts.some((part) => part in value);
+}
+
 /** The core's `Reply` for a model's answer that is not a string, as JSON. */
 export function modelReply(reply: unknown): string {
-  const parts = ["text", "toolCalls", "stop"];
-  if (typeof reply !== "object" || !reply || !parts.some((part) => part in reply)) {
+  if (!isReply(reply)) {
     return failed("a model must give a string, or an object with `text` or `toolCalls`");
+  }
+  const isCall = (call: ToolCall | null) =>
+    call?.name !== undefined && call.arguments !== undefined;
+  if (Array.isArray(reply.toolCalls) && !reply.toolCalls.every(isCall)) {
+    return failed("each of a reply's `toolCalls` must be `{ name, arguments }`");
   }
   try {
     // SDKs write `null` for a part that is absent.

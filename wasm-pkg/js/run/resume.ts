@@ -1,6 +1,6 @@
 // Going on from a journal: resume, replay and fork.
 import { attempt, fromJson, toJson } from "../boundary.js";
-import { misuse } from "../error.js";
+import { misuse, RedexaError } from "../error.js";
 import type { Json } from "../model.js";
 import type { Program } from "../program.js";
 import type { Store } from "../stores/store.js";
@@ -69,7 +69,7 @@ export async function resume(
   }
   return withStorage(isKept ? { ...options, journal } : options, async (storage) => {
     if (!isKept) storage.expectNoJournal();
-    const text = isKept ? storage.recorded : await journalText(journal);
+    const text = isKept ? unlessEmpty(storage.recorded) : await journalText(journal);
     const [settings, answers] = [settingsJson(options), toJson(options.answers ?? {})];
     const handle = attempt(() => resumeJournal(text, settings, answers, Date.now()));
     const engine = new Engine(handle).admit(options);
@@ -132,7 +132,16 @@ function unconfirmed(repeats: Repeat[]): Error {
 }
 
 async function journalText(journal: string | Store): Promise<string> {
-  if (typeof journal === "string") return journal;
-  if (isStore(journal)) return journal.read();
+  if (isStore(journal)) return unlessEmpty(await journal.read());
+  if (typeof journal === "string") {
+    if (!/^[^{\n]+$/.test(journal)) return journal;
+    const message = "line 1 is not a journal's header; to name a file, pass `fileStore(path)`";
+    throw new RedexaError("journal", message);
+  }
   throw misuse("a journal is an outcome's `journal`, or a store that holds one");
+}
+
+function unlessEmpty(stored: string): string {
+  if (stored !== "") return stored;
+  throw new RedexaError("journal", "the store holds no journal: it is empty, or does not exist");
 }
