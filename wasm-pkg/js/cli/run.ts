@@ -169,12 +169,13 @@ function describe(outcome: Outcome, display: Display, journal: string | undefine
   else if (showsProgress(display)) note("cost:", "dim", describeCost(cost));
 }
 
-function describeWait({ id, reason, action, value }: Waiting): string {
+function describeWait({ id, reason, action, value, cause }: Waiting): string {
+  const why = cause ? ` (${cause})` : "";
   return {
     approval: `${id} waits for approval: ${action} ${toJson(value)}`,
     budget: `${id}, a call of ${action}, does not fit the budget`,
     cancelled: `${id}, a call of ${action}, was cancelled`,
-    in_doubt: `${id} may or may not have taken effect: ${action} ${toJson(value)}`,
+    in_doubt: `${id} may or may not have taken effect: ${action} ${toJson(value)}${why}`,
   }[reason];
 }
 
