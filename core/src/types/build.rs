@@ -12,6 +12,8 @@ use crate::schema::Schema;
 
 /// How many earlier members of a union a new one is compared with. It keeps building linear.
 const COMPARED: usize = 24;
+/// A member of a union up to this size is compared part by part, to drop one that is written twice.
+const SPELT_OUT: u32 = 64;
 
 /// A shared part of a type. The constructors of [`Type`] make these.
 pub struct Node<T>(Arc<(T, Facts)>);
@@ -146,7 +148,8 @@ impl Type {
                 continue;
             }
             let mut covers = |wide: &Type, narrow: &Type| {
-                wide.is(narrow) || (!wide.says_more() && subtyping.holds(narrow, wide))
+                let is_same = wide.is(narrow) || (wide.size() <= SPELT_OUT && wide == narrow);
+                is_same || (!wide.says_more() && subtyping.holds(narrow, wide))
             };
             if kept.iter().take(COMPARED).any(|earlier| covers(earlier, &member)) {
                 continue;
