@@ -148,6 +148,10 @@ pub fn check_module(
     let CheckOptions { strict, derivations, mentions, .. } = *options;
     let mode = Mode { imported, damaged: has_errors(&diagnostics), derivations, mentions };
     let mut elaborated = check::elaborate(sources.clone(), module, mode);
+    #[cfg(feature = "import")]
+    if imported {
+        elaborated.program.sources = crate::import::without_credentials(&sources, module);
+    }
     diagnostics.append(&mut elaborated.diagnostics);
 
     let main = elaborated.main.filter(|(ty, _)| !ty.is_broken());

@@ -1,7 +1,7 @@
 // The CLI on folders of configs.
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { test } from "node:test";
@@ -79,4 +79,20 @@ test("--sarif places each finding, and --allow leaves one out", (t) => {
     region: { startLine: 1, startColumn: 51, endLine: 1, endColumn: 57 },
   });
   assert.deepEqual(results("--allow", "L000,L027"), []);
+});
+
+test("a config's key stays out of its journal, which still replays", (t) => {
+  const key = "sk-live-0123456789";
+  const config = `type: simple\nsystemPrompt: Help.\nmodel: { name: small, apiKey: "${key}" }`;
+  const [redexa, cwd] = project(t, { "agent.yaml": config });
+  const ran = redexa("run", "agent.yaml", "Hi", "--mock", "--journal", "run.jsonl");
+  const journal = readFileSync(join(cwd, "run.jsonl"), "utf8");
+  assert.ok(journal.includes("apiKey") && !journal.includes(key));
+  assert.deepEqual([ran.status, redexa("replay", "run.jsonl").stdout], [0, ran.stdout]);
+});
+
+test("a loop with no bound pauses under the mock", (t) => {
+  const [redexa] = project(t, { "a.rdx": "agent a\nlet main = Loop(a, \\x. false, infinity)" });
+  const { waiting, cost } = JSON.parse(redexa("run", "a.rdx", "Hi", "--mock", "--json").stdout);
+  assert.deepEqual([waiting[0].reason, cost.calls], ["budget", 100]);
 });

@@ -6,6 +6,7 @@
 mod adk;
 mod autogen;
 mod code;
+mod credentials;
 mod crewai;
 mod dify;
 mod files;
@@ -19,6 +20,7 @@ mod yaml;
 use alloc::format;
 use alloc::vec::Vec;
 
+pub(crate) use credentials::without_credentials;
 pub use files::{Group, groups, references};
 
 use self::files::{Files, Format};

@@ -1,5 +1,7 @@
 // `redexa run`, `resume` and `replay`.
+
 import { attempt, fromJson, toJson } from "../boundary.js";
+import { check } from "../check.js";
 import { compile, type Program } from "../program.js";
 import * as journals from "../run/resume.js";
 import type { Cost, Host, Outcome, Waiting } from "../run/types.js";
@@ -34,7 +36,8 @@ endpoint: --model, --api or --base-url. Approvals are asked on a terminal, and e
     "redexa run refund.rdx '{\"order\": 7}' --model gpt-4o-mini --tools tools.mjs --journal run.jsonl",
   ],
   async run([path = "", given], values) {
-    const program = compile(await readSource(path));
+    const source = await readSource(path);
+    const program = compile(source);
     const { grant, journal, prices, schedule, timeout } = values;
     const options = {
       ...(await hostOf(values)),
@@ -44,6 +47,10 @@ endpoint: --model, --api or --base-url. Approvals are asked on a terminal, and e
       schedule: schedule as "concurrent" | "sequential" | undefined,
       timeout: timeout === undefined ? undefined : numberOption("--timeout", timeout),
     };
+    // The mock may never say what would end a loop that has no bound.
+    if (values.mock && !values.budget && check(source).cost?.calls === null) {
+      options.budget = { calls: 100 };
+    }
     const input = await inputFor(program, given, values.mock);
     return attend(values, journal, (host) => program.run(input, { ...options, ...host }));
   },
