@@ -30,7 +30,10 @@ test("the editor highlights, explains, completes and formats", async (t) => {
   await editor.locator(".definition").last().hover();
   await page.locator(".hover", { hasText: "Str -> Str" }).waitFor();
   await page.keyboard.type(" >> summ");
-  await page.getByRole("option", { name: "summarise" }).click();
+  // The list for an earlier letter stays on show, inert, until the next is ready.
+  const ready = page.locator(".cm-tooltip-autocomplete:not(.cm-tooltip-autocomplete-disabled)");
+  await ready.locator(".cm-completionMatchedText", { hasText: /^summ$/ }).click();
+  assert.match(await text(), />> summarise$/);
   await press("Format");
   assert.match(await text(), /^agent summarise.*let main = summarise >> summarise\n$/s);
 });
