@@ -1,5 +1,6 @@
 #!/usr/bin/env node
 // The `redexa` command.
+import "./cli/tiering.js";
 import { check } from "./cli/check.js";
 import { type Command, EXIT, overview, parse, usage } from "./cli/command.js";
 import { fmt } from "./cli/fmt.js";
