@@ -25,6 +25,8 @@ const SLICE: u64 = 20;
 pub enum Goal {
     Step,
     Action,
+    /// This step, counted from the start.
+    Until(usize),
     End,
 }
 
@@ -129,7 +131,8 @@ impl Driver {
                     let breaks = line.is_some() && line != self.on_line;
                     self.on_line = line;
                     let acts = goal == Goal::Action && step.label.is_some();
-                    if goal == Goal::Step || acts || breaks || self.session.is_over() {
+                    let arrives = goal == Goal::Until(self.session.cursor());
+                    if goal == Goal::Step || acts || arrives || breaks || self.session.is_over() {
                         self.goal = None;
                     } else if !pace.is_zero() || now() >= deadline {
                         let signal = self.signal.clone();

@@ -4,26 +4,26 @@ use std::ops::Deref;
 use std::rc::Rc;
 
 use wasm_bindgen::JsCast;
-use web_sys::{Element, HtmlTextAreaElement};
+use web_sys::Element;
 use yew::prelude::*;
 
-use super::drafts::EXAMPLES;
+use super::control::Command;
 use super::driver::{Driver, Signal};
 use super::graph::GraphPane;
 use super::session::Session;
 use super::settings::SettingsDialog;
 use super::{Debugger, Message, actions, checks, machine};
 use crate::lab::ChurchView;
-use crate::menu::Menu;
 
 impl Debugger {
     pub(super) fn page(&self, context: &Context<Self>) -> Html {
         let link = context.link();
-        let session = self.driver.as_ref().map(|driver| &driver.session);
+        let session = self.control.driver.as_ref().map(|driver| &driver.session);
         let state = session.map(|session| session.timeline.machine().state());
         let branch = session.and_then(|session| Some(session.timeline.machine().last()?.branch));
         let is_stale = self.checked.program.is_none();
-        let on_point = link.batch_callback(move |span| (!is_stale).then_some(Message::Point(span)));
+        let on_point =
+            link.batch_callback(move |span| (!is_stale).then_some(Command::Point(span).into()));
         html! {
             <div class="debugger">
                 {self.toolbar(context)}
@@ -40,7 +40,7 @@ impl Debugger {
                         on_point={on_point.clone()}
                     >
                         if let Some(session) = session {
-                            {machine::transitions(&session.rules, session.cursor(), link.callback(Message::Seek))}
+                            {machine::transitions(&session.rules, session.cursor(), link.callback(Command::Seek))}
                         }
                         {machine::step(state.as_ref())}
                         {self.term(context, session)}
@@ -49,15 +49,15 @@ impl Debugger {
                     {pane("Transition graph", "graph", Html::default(), html! { <p class="note">{"The graph appears once the program has no errors."}</p> })}
                 }
                 <div class="column">
-                    {self.refusal.as_ref().map(actions::failure).unwrap_or_default()}
-                    {self.driver.as_ref().map(actions::result).unwrap_or_default()}
+                    {self.control.refusal.as_ref().map(actions::failure).unwrap_or_default()}
+                    {self.control.driver.as_ref().map(actions::result).unwrap_or_default()}
                     {machine::continuation(state.as_ref(), &on_point)}
                     {machine::registers(state.as_ref(), branch)}
-                    {actions::trace(session, link.callback(|_| Message::SaveJournal), link.callback(Message::OpenJournal))}
+                    {actions::trace(session, link.callback(|_| Command::SaveJournal), link.callback(Message::OpenJournal))}
                 </div>
                 // Yew matches siblings by position, so what comes and goes has a parent of its own.
                 <div class="dialogs">
-                    {self.driver.as_ref().and_then(|driver| self.question(context, driver))}
+                    {self.control.driver.as_ref().and_then(|driver| self.question(context, driver))}
                     if self.is_setting {
                         <SettingsDialog settings={self.settings.clone()} on_close={link.callback(Message::CloseSettings)} />
                     }
@@ -66,45 +66,12 @@ impl Debugger {
         }
     }
 
-    fn program(&self, context: &Context<Self>) -> Html {
-        let link = context.link();
-        let items: Vec<_> = EXAMPLES.iter().map(|it| it.title.as_str()).collect();
-        let chosen = EXAMPLES.iter().position(|it| it.file == self.example.file).unwrap_or(0);
-        let oninput = link.callback(|event: InputEvent| {
-            Message::Input(event.target_unchecked_into::<HtmlTextAreaElement>().value())
-        });
-        let program = self.checked.program.as_ref();
-        let is_config = self.checked.format != "redexa";
-        let takes_none = program.is_some_and(|it| it.input.as_ref().is_none_or(Vec::is_empty));
-        html! {
-            <section class="pane program" aria-label="Source">
-                <header>
-                    <Menu label="Example" {items} {chosen} on_choose={link.callback(Message::Open)} />
-                    if self.is_unsaved {
-                        <span role="alert"><span class="badge bad">{"not saved"}</span></span>
-                    }
-                    if self.draft != self.example.original() {
-                        <button class="quiet" title="Go back to the example as it came" onclick={link.callback(|_| Message::Restore)}>{"Restore"}</button>
-                    }
-                    <button class="quiet" disabled={is_config && program.is_none()} onclick={link.callback(|_| Message::Format)}>
-                        {if is_config { "Convert to source" } else { "Format" }}
-                    </button>
-                </header>
-                <div class="editor" ref={&self.editor_parent} />
-                <label class="input" hidden={takes_none}>
-                    {"Input"}
-                    <textarea rows="1" spellcheck="false" aria-label="Input" value={self.draft.input.clone()} {oninput} />
-                </label>
-            </section>
-        }
-    }
-
     /// The Church view, which costs nothing while it is closed.
     fn term(&self, context: &Context<Self>, session: Option<&Session>) -> Html {
         let ontoggle = context.link().callback(|event: Event| {
-            Message::ShowTerm(event.target_unchecked_into::<Element>().has_attribute("open"))
+            Command::ShowTerm(event.target_unchecked_into::<Element>().has_attribute("open"))
         });
-        let body = self.shows_term.then(|| match session {
+        let body = self.control.shows_term.then(|| match session {
             Some(session) => Some(session.church.view(&session.timeline)),
             None => self.checked.program.as_deref().map(ChurchView::preview),
         });
@@ -118,11 +85,12 @@ impl Debugger {
 
     /// The oldest call that waits for the user, while the run can't go on without it.
     fn question(&self, context: &Context<Self>, driver: &Driver) -> Option<Html> {
-        let (ticket, run) = (*driver.questions.first().filter(|_| driver.is_waiting())?, self.runs);
+        let (ticket, run) =
+            (*driver.questions.first().filter(|_| driver.is_waiting())?, self.control.runs);
         let on_reply = context
             .link()
-            .callback(move |reply| Message::Signal(run, Signal::Reply(ticket, reply)));
-        let on_close = context.link().callback(|()| Message::RunOrPause);
+            .callback(move |reply| Command::Signal(run, Signal::Reply(ticket, reply)));
+        let on_close = context.link().callback(|()| Command::RunOrPause);
         Some(actions::question(driver.session.timeline.run().call(ticket)?, on_reply, on_close))
     }
 }

@@ -5,6 +5,7 @@ use std::time::Duration;
 use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
+use super::control::Command;
 use super::driver::Goal;
 use super::format::count;
 use super::settings::Mode;
@@ -26,7 +27,7 @@ const RUN: &str = "M5 3.5v9L12 8z";
 const PAUSE: &str = "M5 3.5h1v9H5zM10 3.5h1v9h-1z";
 
 /// What a key does. Arrows are left to the fields that use them.
-pub fn shortcut(event: &KeyboardEvent) -> Option<Message> {
+pub fn shortcut(event: &KeyboardEvent) -> Option<Command> {
     let target = event.target_dyn_into::<web_sys::Element>()?;
     let within = |selector| matches!(target.closest(selector), Ok(Some(_)));
     if within("dialog") || event.alt_key() {
@@ -34,25 +35,25 @@ pub fn shortcut(event: &KeyboardEvent) -> Option<Message> {
     }
     let command = event.ctrl_key() || event.meta_key();
     match event.key().as_str() {
-        "Enter" if command => Some(Message::RunOrPause),
+        "Enter" if command => Some(Command::RunOrPause),
         _ if command || within("input, textarea, select, .editor, .canvas, .body") => None,
         "ArrowRight" => {
-            Some(Message::Go(if event.shift_key() { Goal::Action } else { Goal::Step }))
+            Some(Command::Go(if event.shift_key() { Goal::Action } else { Goal::Step }))
         }
-        "ArrowLeft" => Some(Message::Back),
+        "ArrowLeft" => Some(Command::Back),
         _ => None,
     }
 }
 
 impl Debugger {
     pub(super) fn toolbar(&self, context: &Context<Self>) -> Html {
-        let (link, driver) = (context.link(), self.driver.as_ref());
+        let (link, driver) = (context.link(), self.control.driver.as_ref());
         let (cursor, newest) =
             driver.map_or((0, 0), |it| (it.session.cursor(), it.session.rules.len()));
         let is_moving = driver.is_some_and(|it| it.goal.is_some());
         let can_run = self.checked.program.is_some();
         let can_step = can_run && !driver.is_some_and(|it| it.session.is_over());
-        let button = |name, icon, title, enabled: bool, message: fn() -> Message| {
+        let button = |name, icon, title, enabled: bool, message: fn() -> Command| {
             let class = matches!(icon, RUN | PAUSE).then_some("primary");
             html! {
                 <button {class} {title} disabled={!enabled} onclick={link.callback(move |_| message())}>
@@ -63,7 +64,7 @@ impl Debugger {
         };
         let (run, run_icon) = if is_moving { ("Pause", PAUSE) } else { ("Run", RUN) };
         let seek = link.callback(|event: InputEvent| {
-            Message::Seek(
+            Command::Seek(
                 event.target_unchecked_into::<HtmlInputElement>().value_as_number() as usize
             )
         });
@@ -75,17 +76,17 @@ impl Debugger {
         html! {
             <div class="toolbar">
                 <div class="controls">
-                    {button(run, run_icon, "Run or pause (Ctrl+Enter)", can_run, || Message::RunOrPause)}
-                    {button("Back", BACK, "One step back (←)", cursor > 0, || Message::Back)}
-                    {button("Step", STEP, "One step on (→)", can_step, || Message::Go(Goal::Step))}
-                    {button("Next action", ACTION, "On to the next action (Shift+→)", can_step, || Message::Go(Goal::Action))}
-                    {button("Reset", RESET, "Forget this run", driver.is_some() || self.refusal.is_some(), || Message::Reset)}
+                    {button(run, run_icon, "Run or pause (Ctrl+Enter)", can_run, || Command::RunOrPause)}
+                    {button("Back", BACK, "One step back (←)", cursor > 0, || Command::Back)}
+                    {button("Step", STEP, "One step on (→)", can_step, || Command::Go(Goal::Step))}
+                    {button("Next action", ACTION, "On to the next action (Shift+→)", can_step, || Command::Go(Goal::Action))}
+                    {button("Reset", RESET, "Forget this run", driver.is_some() || self.control.refusal.is_some(), || Command::Reset)}
                 </div>
                 <div class="timeline">
                     <input
                         type="range"
                         aria-label="Timeline"
-                        ref={&self.slider}
+                        ref={&self.control.slider}
                         max={newest.to_string()}
                         disabled={newest == 0}
                         oninput={seek}
@@ -93,7 +94,7 @@ impl Debugger {
                     <span>{place}</span>
                 </div>
                 <div class="speed">
-                    <Menu label="Speed" items={Vec::from(SPEEDS.map(|speed| speed.0))} chosen={self.speed} on_choose={link.callback(Message::Speed)} />
+                    <Menu label="Speed" items={Vec::from(SPEEDS.map(|speed| speed.0))} chosen={self.control.speed} on_choose={link.callback(Command::Speed)} />
                 </div>
                 <button
                     class={classes!("model", is_live.then_some("live"))}
