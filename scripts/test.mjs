@@ -28,7 +28,7 @@ const stages = {
     run("cargo", ["check", "-p", "redexa-no-std", "--features=alone", `--target=${WASM_TARGET}`]);
   },
   core() {
-    run("cargo", ["test", "-p", "redexa-core"]);
+    run("cargo", ["test", "-p", "redexa-core", "-p", "redexa-web-core"]);
   },
   async package() {
     await built();

@@ -20,7 +20,7 @@ mod yaml;
 use alloc::format;
 use alloc::vec::Vec;
 
-pub(crate) use credentials::without_credentials;
+pub use credentials::without_credentials;
 pub use files::{Group, groups, references};
 
 use self::files::{Files, Format};
