@@ -109,6 +109,9 @@ pub struct Policy {
     /// The flow's scope, and the clause's index in it.
     #[serde(skip)]
     pub place: (ScopeId, usize),
+    /// What the clause asks.
+    #[serde(skip)]
+    pub rule: crate::policy::Rule,
     /// Where the clause is written.
     #[serde(skip)]
     pub span: Span,

@@ -47,6 +47,7 @@ pub(super) fn policies(
                 flow: scope.name.clone(),
                 path: Vec::new(),
                 place: (id, index),
+                rule: clause.rule.clone(),
                 span: clause.span,
             });
         }

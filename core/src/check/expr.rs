@@ -86,6 +86,9 @@ impl Checker<'_> {
         if self.mode.mentions {
             let name = if let ExprKind::Name(name) = &expr.kind { Some(name) } else { None };
             self.mention(expr.span, &typed.ty, name.and_then(|name| self.defined_at(name)));
+            if let Some(mention) = self.mentions.last_mut().filter(|_| !typed.ty.is_broken()) {
+                mention.term = Some(typed.term);
+            }
         }
         // These pass their place on to their branches, where an error is better shown.
         if matches!(expr.kind, ExprKind::Block(..) | ExprKind::If(..) | ExprKind::Match(..)) {

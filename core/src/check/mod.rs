@@ -60,6 +60,8 @@ pub struct Mention {
     pub ty: Type,
     /// Where it is defined, if it is a name.
     pub definition: Option<Span>,
+    /// Its term, if it is an expression.
+    pub term: Option<crate::value::TermId>,
 }
 
 /// What is asked of the checker.
@@ -285,7 +287,7 @@ impl Checker<'_> {
 
     fn mention(&mut self, span: Span, ty: &Type, definition: Option<Span>) {
         if self.mode.mentions && !ty.is_broken() {
-            self.mentions.push(Mention { span, ty: ty.clone(), definition });
+            self.mentions.push(Mention { span, ty: ty.clone(), definition, term: None });
         }
     }
 }

@@ -121,7 +121,7 @@ impl Machine {
     }
 
     /// The value of a term that takes no step of its own when it is part of another.
-    fn atom(&self, plan: &Plan, at: TermId, env: &Env) -> Option<Value> {
+    pub(super) fn atom(&self, plan: &Plan, at: TermId, env: &Env) -> Option<Value> {
         let close = |term, env| Some(Value::Closure(Arc::new(Closure { term, env })));
         match &plan.program[at] {
             Term::Const(value) => Some(value.clone()),

@@ -19,7 +19,7 @@ pub(super) const THREAD_BITS: u32 = 22;
 #[derive(Clone, Debug)]
 pub(super) struct OpenScope {
     /// `None` for the host's.
-    id: Option<ScopeId>,
+    pub id: Option<ScopeId>,
     pub outer: Option<u32>,
     pub monitor: Monitor,
     pub account: Account,

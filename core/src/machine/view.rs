@@ -6,10 +6,12 @@ use alloc::vec::Vec;
 
 use serde::Serialize;
 
+use super::premises::operands;
 use super::thread::{Control, Exit, Frame, Thread};
 use super::{Cost, Machine, Rule, Transition};
-use crate::program::{ActionKind, Program, Term};
+use crate::program::{ActionId, ActionKind, Program, Term, Turn};
 use crate::source::Span;
+use crate::types::Type;
 use crate::value::{TermId, Text, Value};
 
 /// The most branches, frames per branch and variables that a view shows.
@@ -79,20 +81,44 @@ pub struct FrameView {
     pub term: TermId,
     /// That construct's place in the source.
     pub span: Span,
+    /// What fills its hole, and what it gives then.
+    #[serde(skip)]
+    pub(crate) slots: [Slot; 2],
+}
+
+/// A value that a frame takes or gives, as far as its type goes.
+#[derive(Clone, Debug)]
+pub(crate) enum Slot {
+    Known(Type),
+    /// The value of a term.
+    Value(TermId),
+    /// The result of applying a term.
+    Result(TermId),
 }
 
 /// A value as JSON, cut short to fit a line.
 pub fn excerpt(value: &Value) -> String {
     match value {
         Value::Unit => "()".into(),
-        Value::Str(text) => {
-            shorten(&Value::from(&text[..text.floor_char_boundary(4 * WIDTH + 4)]).to_json())
-        }
-        other => shorten(&other.to_json()),
+        other => shorten(&beginning(other, &mut { WIDTH + 1 }).to_json()),
     }
 }
 
-fn shorten(text: &str) -> String {
+/// A value whose JSON has the same first `room` characters, so that a large one is never walked.
+fn beginning(value: &Value, room: &mut usize) -> Value {
+    *room = room.saturating_sub(1);
+    let mut part = |part| (*room > 0).then(|| beginning(part, room));
+    match value {
+        Value::Str(text) => text[..text.floor_char_boundary(4 * WIDTH + 4)].into(),
+        Value::List(list) => list.iter().map_while(part).collect(),
+        Value::Record(record) => Value::Record(
+            record.iter().map_while(|(name, field)| Some((name.clone(), part(field)?))).collect(),
+        ),
+        other => other.clone(),
+    }
+}
+
+pub(super) fn shorten(text: &str) -> String {
     match text.char_indices().nth(WIDTH) {
         Some((end, _)) => format!("{}…", &text[..end]),
         None => text.into(),
@@ -148,9 +174,15 @@ impl Machine {
             };
             let slots: Vec<_> = fork.results.iter().enumerate().take(8).map(slot).collect();
             let note = format!("{} of {} done", fork.finished, fork.results.len());
-            self.frame_view(name, format!("({})", slots.join(", ")), Some(note), fork.term)
+            let branches = operands(&program[fork.term]);
+            let running = fork.running.keys().next().and_then(|it| branches.get(*it as usize));
+            let hole = Slot::Result(*running.or(branches.last()).unwrap_or(&fork.term));
+            let context = format!("({})", slots.join(", "));
+            self.frame_view(name, context, Some(note), fork.term, [hole, Slot::Result(fork.term)])
         });
-        let halt = (id == 0).then(|| self.frame_view("HaltK", "□".into(), None, program.main));
+        let output = [(); 2].map(|()| Slot::Known(program.output.clone()));
+        let halt =
+            (id == 0).then(|| self.frame_view("HaltK", "□".into(), None, program.main, output));
         let own = thread.frames.iter().rev().take(SHOWN).map(|frame| self.frame(frame));
         let variable = |(name, value)| (String::from(&program[name]), self.value(value));
         Branch {
@@ -258,7 +290,10 @@ impl Machine {
                 ("CaseK", self.with_hole(term, Some(*test)), None)
             }
             (Frame::Define(_), _) => ("DefineK", format!("let {} = □", whole()), None),
-            (Frame::Each(each), _) => ("EachK", whole(), Some(format!("item {}", each.index + 1))),
+            (Frame::Each(each), _) => {
+                let note = format!("item {} of {}", each.index + 1, each.items.len());
+                ("EachK", format!("{}(…, □, …)", each.builtin.name()), Some(note))
+            }
             (Frame::Prompt { .. }, _) => {
                 ("PromptK", format!("{} with the prompt □", whole()), None)
             }
@@ -273,7 +308,50 @@ impl Machine {
             (Frame::ToolCall(_), _) => ("ResultK", "tell the model □".into(), None),
             _ => ("MainK", "□ input".into(), None),
         };
-        self.frame_view(name, context, note, term)
+        self.frame_view(name, context, note, term, self.slots(frame))
+    }
+
+    fn slots(&self, frame: &Frame) -> [Slot; 2] {
+        let (program, term) = (self.program(), frame.term());
+        let output = |action: ActionId| Slot::Known(program[action].output.clone());
+        let hole = match (frame, &program[term]) {
+            (Frame::Main(..), _) => {
+                return [Slot::Value(term), Slot::Known(program.output.clone())];
+            }
+            (Frame::Approval { action, .. }, _) => {
+                return [Slot::Known(program[*action].input.clone()), output(*action)];
+            }
+            (Frame::Arm(arm), _) if let Some((_, request)) = &arm.answers => {
+                return [output(request.action), output(request.action)];
+            }
+            (Frame::Comp { next, .. }, Term::Compose(stages)) => {
+                Slot::Result(stages[*next as usize - 1])
+            }
+            (Frame::Choose { .. }, Term::Route { classifier: body, .. })
+            | (Frame::Loop { .. }, Term::Loop { body, .. })
+            | (Frame::Guard(_), Term::Guard { body, .. })
+            | (Frame::Memory { .. }, Term::Memory(body, _)) => Slot::Result(*body),
+            (Frame::Choose { .. } | Frame::Until { .. } | Frame::Test(..), _) => {
+                Slot::Known(Type::Bool)
+            }
+            (Frame::Recall { .. }, Term::Memory(_, region)) => output(program[*region].read),
+            (Frame::Remember { .. }, _) => Slot::Known(Type::Unit),
+            (Frame::Prompt { .. }, _) => Slot::Known(Type::Str),
+            (Frame::ToolCall(_), Term::Turn(_, Turn::Call(tool))) => output(*tool),
+            (Frame::Each(each), _) => Slot::Result(each.function.term),
+            (Frame::Args { done, .. }, whole) => {
+                Slot::Value(super::eval::part(whole, *done as usize).unwrap_or(term))
+            }
+            (
+                Frame::Bind { .. } | Frame::Handle { .. },
+                Term::Let { value: part, .. }
+                | Term::Branch { test: part, .. }
+                | Term::Match(part, _)
+                | Term::Handle { body: part, .. },
+            ) => Slot::Value(*part),
+            _ => Slot::Value(term),
+        };
+        [hole, if program[term].is_function() { Slot::Result(term) } else { Slot::Value(term) }]
     }
 
     fn frame_view(
@@ -282,11 +360,12 @@ impl Machine {
         context: String,
         note: Option<String>,
         term: TermId,
+        slots: [Slot; 2],
     ) -> FrameView {
-        FrameView { name, context, note, term, span: self.program().span(term) }
+        FrameView { name, context, note, term, span: self.program().span(term), slots }
     }
 
-    fn value(&self, value: &Value) -> String {
+    pub(super) fn value(&self, value: &Value) -> String {
         if let Value::Closure(closure) = value {
             self.operand(closure.term)
         } else {
@@ -295,20 +374,18 @@ impl Machine {
     }
 
     /// A term, in brackets unless it is one word or one call.
-    fn operand(&self, term: TermId) -> String {
+    pub(super) fn operand(&self, term: TermId) -> String {
         match self.program()[term] {
             Term::Lambda(..) | Term::Compose(_) => format!("({})", self.term(term)),
             _ => self.term(term),
         }
     }
 
-    fn term(&self, term: TermId) -> String {
+    pub(super) fn term(&self, term: TermId) -> String {
         let program = self.program();
         let name: &Text = match &program[term] {
             Term::Global(global) => &program[*global].name,
-            Term::Perform(action) | Term::Turn(_, crate::program::Turn::Call(action)) => {
-                &program[*action].name
-            }
+            Term::Perform(action) | Term::Turn(_, Turn::Call(action)) => &program[*action].name,
             Term::Turn(action, turn) => {
                 return format!("{}.{turn:?}", program[*action].name).to_lowercase();
             }

@@ -159,6 +159,11 @@ impl Monitor {
         }
     }
 
+    /// Each watched clause, with its matches, sequels owed, guards or approvals: it has one kind.
+    pub(crate) fn levels(&self) -> impl Iterator<Item = (usize, u64)> {
+        self.watches.iter().map(|it| (it.clause, it.count + it.owed + it.marks.len() as u64))
+    }
+
     /// The `followed_by` clauses that still wait for a sequel.
     pub fn unmet(&self) -> Vec<usize> {
         self.watches.iter().filter(|watch| watch.owed > 0).map(|watch| watch.clause).collect()

@@ -77,6 +77,12 @@ impl Run {
         Ok((fork, repeats))
     }
 
+    /// Turns a replay that has come to the end of its journal into a live run, which sends the calls
+    /// that the journal left open. Unlike [`Run::resume`], this lets a host step through the replay.
+    pub fn take_over(&mut self, now: u64) -> Result<(), Error> {
+        self.go_live(now, None)
+    }
+
     /// Runs the machine until no branch can move, and takes the next entry.
     fn next_quiet_entry(&mut self) -> Option<Entry> {
         while !self.machine.run(&mut { u32::MAX }) {}

@@ -1,5 +1,6 @@
 //! Time travel: a run that can be looked at as it was after any of its steps.
 
+use alloc::string::String;
 use alloc::vec::Vec;
 
 use super::{Poll, Run, Transition};
@@ -54,6 +55,15 @@ impl Timeline {
     /// The number of steps that the run has taken.
     pub fn newest(&self) -> u64 {
         self.run.machine.steps() - self.origin
+    }
+
+    /// What the letters of its rule stood for, in the step that led to the cursor.
+    pub fn premises(&self) -> Vec<(&'static str, String)> {
+        let Some(step) = self.cursor().checked_sub(1) else { return Vec::new() };
+        let mut before = self.snapshots[(step / STRIDE) as usize].clone();
+        let inputs = self.run.machine.inputs.as_deref().unwrap_or(&[]);
+        while before.steps() - self.origin < step && before.step_again(inputs).is_some() {}
+        self.machine().premises(&before)
     }
 
     /// Moves the cursor one step on, as [`Run::step`] does.

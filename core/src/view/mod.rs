@@ -4,6 +4,7 @@
 
 mod build;
 mod declarations;
+mod fold;
 mod graph;
 mod known;
 mod label;
@@ -11,9 +12,12 @@ mod layout;
 mod monitor;
 mod text;
 mod trail;
+mod typing;
 
 pub use declarations::declarations;
+pub use fold::Folding;
 pub use graph::{Edge, Graph, Kind, Part, Way};
 pub use layout::{Layout, Point, Rect};
 pub use monitor::{Automaton, Monitors};
 pub use trail::Trail;
+pub use typing::Typing;

@@ -8,7 +8,7 @@ use alloc::vec::Vec;
 use serde::Serialize;
 
 use super::text::{dot, mermaid};
-use crate::policy::{Clause, Pattern, Rule};
+use crate::policy::{Pattern, Rule};
 use crate::program::Program;
 
 /// The most states that an `at_most` is drawn with before it is drawn as a counter.
@@ -30,10 +30,11 @@ pub struct Automaton {
 }
 
 impl Automaton {
-    fn of(flow: &str, clause: &Clause) -> Self {
+    /// The monitor of one clause.
+    pub fn of(title: String, rule: &Rule) -> Self {
         let any = |all: &[Pattern]| all.iter().map(|p| &*p.text).collect::<Vec<_>>().join(", ");
         let names = |states: &[&str]| states.iter().map(|state| String::from(*state)).collect();
-        let (mut states, transitions): (Vec<String>, _) = match &clause.rule {
+        let (mut states, transitions): (Vec<String>, _) = match rule {
             Rule::Allow(all) => {
                 (names(&["ok"]), vec![(0, any(all), 0), (0, "anything else".into(), 1)])
             }
@@ -78,7 +79,12 @@ impl Automaton {
             ),
         };
         states.push("broken".into());
-        Automaton { title: format!("{flow}: {}", clause.text), states, transitions }
+        Automaton { title, states, transitions }
+    }
+
+    /// The state for a level that [`Machine::monitors`](crate::machine::Machine::monitors) gives.
+    pub fn state(&self, level: u64) -> usize {
+        level.min(self.states.len() as u64 - 2) as usize
     }
 }
 
@@ -86,7 +92,9 @@ impl Monitors {
     /// One for each clause of each flow, proved or not.
     pub fn of(program: &Program) -> Self {
         let automata = program.scopes.iter().flat_map(|scope| {
-            scope.clauses.iter().map(|clause| Automaton::of(&scope.name, clause))
+            scope.clauses.iter().map(|clause| {
+                Automaton::of(format!("{}: {}", scope.name, clause.text), &clause.rule)
+            })
         });
         Monitors(automata.collect())
     }

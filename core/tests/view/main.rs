@@ -1,6 +1,8 @@
 //! The graph of a program, its text forms, its layout, and the trail of a run through it.
 
 mod drawing;
+mod fold;
+mod stepping;
 mod trail;
 
 use std::sync::Arc;
