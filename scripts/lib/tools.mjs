@@ -7,6 +7,7 @@ import { root, run, say, stop, which } from "./shell.mjs";
 const RUST = "1.96";
 const TRUNK = "0.21.14";
 const BINARYEN = "121";
+const CARGO_FUZZ = "0.13.2";
 const WASM_BINDGEN = "0.2.132";
 
 export const WASM_TARGET = "wasm32-unknown-unknown";
@@ -45,6 +46,12 @@ export function needSiteTools() {
   if (!existsSync(join(condaDir, "bin/trunk"))) needCrate("trunk", "trunk", TRUNK);
   // Trunk is offline, so that it uses these tools, and it passes that on to Cargo.
   run("cargo", ["fetch", "--locked"]);
+}
+
+/** Installs everything that fuzzing needs, but for a C++ compiler. */
+export function needFuzzTools() {
+  needRust();
+  needCrate("cargo-fuzz", "cargo-fuzz", CARGO_FUZZ);
 }
 
 /** Installs the npm packages that `folder` locks, unless they are there at the right versions. */
