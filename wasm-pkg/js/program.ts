@@ -1,9 +1,9 @@
 // A compiled program, and the ways to start it.
 import { attempt, toJson } from "./boundary.js";
 import { messageOf, misuse } from "./error.js";
-import type { ModelRequest } from "./model.js";
 import { Driver } from "./run/driver.js";
-import { Engine, type Needs, newRunId } from "./run/engine.js";
+import { Engine, type Needs, newRunId, type Templates } from "./run/engine.js";
+import { post } from "./run/inbox.js";
 import { checkOptions, runOptions, settingsJson } from "./run/options.js";
 import { type StepOptions, Stepper } from "./run/stepper.js";
 import { isStore, type Storage, withStorage } from "./run/storage.js";
@@ -31,7 +31,7 @@ export class Program<S extends Signature = Untyped> {
   readonly #sources: string;
   #handle: ProgramHandle | undefined;
   readonly #needs: Needs;
-  readonly #templates: ModelRequest[] = [];
+  readonly #templates: Templates = [];
 
   /** @internal */
   constructor(sources: string) {
@@ -67,7 +67,7 @@ export class Program<S extends Signature = Untyped> {
         return withStorage(options, (storage) => this.#runStored(input, options, storage));
       }
       const start = this.#starter(input, options, options.store);
-      const engine = new Engine(start(), this.#templates, start).admit(options, this.#needs);
+      const engine = new Engine(start(), input, this.#templates, start).admit(options, this.#needs);
       return new Driver(engine, options).advance() as Promise<Outcome>;
     } catch (error) {
       return Promise.reject(error);
@@ -88,13 +88,13 @@ export class Program<S extends Signature = Untyped> {
       );
     }
     const handle = this.#starter(input, options, options.store)(newRunId());
-    return new Stepper(handle, options, this.#needs);
+    return new Stepper(handle, input, options, this.#needs);
   }
 
   #runStored(input: unknown, options: RunOptions<object>, storage: Storage) {
     storage.expectNoJournal();
     const handle = this.#starter(input, options, storage.regions)(newRunId());
-    return storage.drive(new Engine(handle, this.#templates).admit(options, this.#needs));
+    return storage.drive(new Engine(handle, input, this.#templates).admit(options, this.#needs));
   }
 
   /** A way to start this run, as often as needed. Given an id, the run keeps a journal. */
@@ -104,10 +104,12 @@ export class Program<S extends Signature = Untyped> {
     regions: unknown,
   ): (id?: string) => RunHandle {
     const settings = settingsJson(options);
-    const argument = dataJson("input", input);
+    const isText = typeof input === "string";
+    const argument = isText ? input : dataJson("input", input);
     const store = regions === undefined ? undefined : dataJson("store", regions);
     const now = Date.now();
-    return (id) => attempt(() => this.handle.start(settings, argument, store, id, now));
+    return (id) =>
+      attempt(() => this.handle.start(settings, isText, post(argument), store, id, now));
   }
 }
 

@@ -44,6 +44,11 @@ impl Cost {
         (self.unpriced == 0).then(|| self.picodollars as f64 / PICODOLLARS_PER_DOLLAR)
     }
 
+    /// Seconds, leaving pauses out.
+    pub fn seconds(&self) -> f64 {
+        self.millis as f64 / 1e3
+    }
+
     pub(super) fn since(&self, before: &Cost) -> Cost {
         Cost {
             calls: self.calls - before.calls,
@@ -66,7 +71,7 @@ impl Serialize for Cost {
         cost.serialize_field("inputTokens", &self.input_tokens)?;
         cost.serialize_field("outputTokens", &self.output_tokens)?;
         cost.serialize_field("usd", &self.usd())?;
-        cost.serialize_field("seconds", &(self.millis as f64 / 1e3))?;
+        cost.serialize_field("seconds", &self.seconds())?;
         cost.serialize_field("estimated", &(self.estimated > 0))?;
         cost.serialize_field("overspent", &(self.overspent > 0))?;
         cost.end()

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::model::{ModelReply, ModelRequest, Usage};
 use crate::program::ActionId;
 use crate::syntax::ast::ToolClass;
-use crate::value::{Text, Value};
+use crate::value::{Text, Value, long_text};
 
 /// Pairs a reply with its call, within one process. It is below 2^53, so JavaScript can hold it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -88,7 +88,7 @@ pub enum CallKind<'a> {
 #[serde(rename_all = "camelCase")]
 pub enum Reply {
     /// A model's answer, with nothing else known.
-    Text(Text),
+    Text(#[serde(deserialize_with = "long_text")] Text),
     /// A model's reply.
     Model(alloc::boxed::Box<ModelReply>),
     /// A tool's result.
@@ -105,7 +105,17 @@ pub enum Reply {
 
 impl From<ModelReply> for Reply {
     fn from(reply: ModelReply) -> Self {
-        Reply::Model(reply.into())
+        match reply {
+            ModelReply {
+                text,
+                tool_calls,
+                usage: None,
+                stop: None,
+                reasoning: None,
+                echo: None,
+            } if tool_calls.is_empty() => Reply::Text(text),
+            reply => Reply::Model(reply.into()),
+        }
     }
 }
 

@@ -222,6 +222,12 @@ impl Machine {
         self.result.as_ref()
     }
 
+    /// The value, if the run is done and has no bound, unmet clause or memory to report with it.
+    pub fn plain_result(&self) -> Option<&Value> {
+        let is_plain = self.bounds.is_empty() && self.unmet.is_empty() && self.store.is_empty();
+        self.result.as_ref()?.as_ref().ok().filter(|_| is_plain)
+    }
+
     pub(crate) fn bounds(&self) -> &[BoundHit] {
         &self.bounds
     }

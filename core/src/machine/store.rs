@@ -142,6 +142,11 @@ impl Store {
         Ok(Value::Unit)
     }
 
+    /// Whether it has no regions.
+    pub fn is_empty(&self) -> bool {
+        self.regions.is_empty() && self.foreign.is_empty()
+    }
+
     pub fn to_value(&self, program: &Program) -> Value {
         let own = program.regions.iter().zip(&self.regions).map(|(region, entries)| {
             (

@@ -10,7 +10,7 @@ pub(crate) use profile::{labels_of, takes_fields, with_labels};
 use serde::{Deserialize, Serialize};
 
 use crate::types::Type;
-use crate::value::{Text, Value};
+use crate::value::{Text, Value, long_text};
 
 /// What each message adds to a request's size, for the tokens that frame it.
 pub const MESSAGE_FRAMING: u64 = 16;
@@ -186,6 +186,7 @@ impl ToolCall {
 #[serde(default, rename_all = "camelCase")]
 pub struct ModelReply {
     /// The answer.
+    #[serde(deserialize_with = "long_text")]
     pub text: Text,
     /// The tools that it asks for.
     #[serde(skip_serializing_if = "EcoVec::is_empty")]
@@ -206,7 +207,7 @@ pub struct ModelReply {
 
 impl From<&str> for ModelReply {
     fn from(text: &str) -> Self {
-        ModelReply { text: text.into(), ..ModelReply::default() }
+        ModelReply { text: crate::value::text(text), ..ModelReply::default() }
     }
 }
 

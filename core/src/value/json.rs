@@ -25,7 +25,7 @@ impl Value {
     pub fn to_text(&self) -> Text {
         match self {
             Value::Str(text) => text.clone(),
-            other => other.to_json().into(),
+            other => super::text(&other.to_json()),
         }
     }
 }
@@ -49,6 +49,14 @@ impl Serialize for Value {
 impl<'de> Deserialize<'de> for Value {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         deserializer.deserialize_any(ValueVisitor)
+    }
+}
+
+/// Reads a string that may be long; see [`text`](super::text).
+pub(crate) fn long_text<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Text, D::Error> {
+    match Value::deserialize(deserializer)? {
+        Value::Str(text) => Ok(text),
+        other => Err(de::Error::custom(format_args!("expected a string, not {}", other.brief()))),
     }
 }
 

@@ -9,11 +9,19 @@ mod record;
 use alloc::sync::Arc;
 
 pub use env::{Closure, Env, Symbol, TermId};
+pub(crate) use json::long_text;
 pub use list::List;
 pub use record::Record;
 
 /// An immutable string that is cheap to clone.
 pub type Text = ecow::EcoString;
+
+/// A string as a [`Text`]. `Text::from` copies a byte at a time, which shows on a prompt or a reply.
+pub fn text(string: &str) -> Text {
+    let mut text = Text::with_capacity(string.len());
+    text.push_str(string);
+    text
+}
 
 /// How deep lists and records may nest. It lets every walk over a value recurse.
 pub const MAX_DEPTH: u32 = 100;
@@ -139,8 +147,8 @@ impl PartialEq for Value {
 }
 
 impl From<&str> for Value {
-    fn from(text: &str) -> Self {
-        Value::Str(text.into())
+    fn from(string: &str) -> Self {
+        Value::Str(text(string))
     }
 }
 

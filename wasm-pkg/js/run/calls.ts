@@ -2,22 +2,36 @@
 import { toJson } from "../boundary.js";
 import { messageOf } from "../error.js";
 import type { Delta, FailureDetails, ModelContext, ModelReply, ToolCall } from "../model.js";
+import type { ToolTraits } from "./engine.js";
+import type { ToolContext } from "./types.js";
 
 /** The longest wait that a timer can take. */
 const MAX_DELAY = 2 ** 31 - 1;
 
-/** A call that has been handed to the host. */
+/** What a call's answer is taken for. */
+export enum Awaited {
+  Answer,
+  Result,
+  /** The result of a `Unit` tool, which is discarded. */
+  Nothing,
+  Decision,
+}
+
+/** A call that has been handed to the host. A run's flights are a linked list, in no order. */
 export class Flight {
   /** Whether the run still wants its reply. */
   open = true;
+  awaited = Awaited.Answer;
+  previous: Flight | undefined;
   #controller: AbortController | undefined;
   #timers: ReturnType<typeof setTimeout>[] | undefined;
 
   constructor(
     readonly ticket: number,
-    /** Its place in the driver's list. */
-    public slot: number,
-  ) {}
+    public next: Flight | undefined,
+  ) {
+    if (next) next.previous = this;
+  }
 
   /** Most calls never read their signal, and one costs more than the rest of a call. */
   get signal(): AbortSignal {
@@ -58,6 +72,37 @@ export class FlightContext implements ModelContext {
     return this.#flight.signal;
   }
 }
+
+/** What a tool is given beside its argument, and `approve` beside its question. */
+export class ActionContext implements ToolContext {
+  readonly id: string;
+  readonly repeatable: boolean;
+  readonly #flight: Flight;
+  readonly #run: { id: string };
+
+  constructor(flight: Flight, run: { id: string }, id: string, tool?: ToolTraits) {
+    this.id = id;
+    this.repeatable = tool?.repeatable ?? false;
+    this.#flight = flight;
+    this.#run = run;
+    // A copy of the context must not lose what keeps an effect from happening twice.
+    if (!tool?.readonly) Object.defineProperties(this, OWN_GETTERS);
+  }
+
+  get signal(): AbortSignal {
+    return this.#flight.signal;
+  }
+
+  get idempotencyKey(): string {
+    return `${this.#run.id}/${this.id}`;
+  }
+}
+
+const { signal, idempotencyKey } = Object.getOwnPropertyDescriptors(ActionContext.prototype);
+const OWN_GETTERS = {
+  signal: { ...signal, enumerable: true },
+  idempotencyKey: { ...idempotencyKey, enumerable: true },
+};
 
 /** The core's `Reply` for a call that threw, as JSON. */
 export function failed(thrown: unknown): string {

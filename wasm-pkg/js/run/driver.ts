@@ -1,10 +1,19 @@
 // The loop around a run. The core makes every decision; this makes the calls and keeps the time.
 import { fromJson } from "../boundary.js";
-import type { Delta, Model, ModelRequest } from "../model.js";
+import type { Delta, Json, Model, ModelRequest } from "../model.js";
 import type { StoreWriter } from "../stores/store.js";
 import { Input, Poll } from "../wasm.js";
-import { approvalReply, Flight, FlightContext, failed, modelReply, toolReply } from "./calls.js";
-import type { Call, Engine } from "./engine.js";
+import {
+  ActionContext,
+  Awaited,
+  approvalReply,
+  Flight,
+  FlightContext,
+  failed,
+  modelReply,
+  toolReply,
+} from "./calls.js";
+import type { Call, Engine, ToolTraits } from "./engine.js";
 import { toolNamed } from "./options.js";
 import type { Host, Outcome, RunEvent } from "./types.js";
 
@@ -25,8 +34,8 @@ export class Driver {
   readonly #engine: Engine;
   readonly #host: Host<object>;
   readonly #writer: StoreWriter | undefined;
-  /** The calls in flight, in no order. */
-  readonly #flights: Flight[] = [];
+  /** The first of the calls in flight. */
+  #flights: Flight | undefined;
   /** Whether the run may be polled: someone waits on it, and the loop is not already at work. */
   #ready = false;
   #cancelled = false;
@@ -92,14 +101,16 @@ export class Driver {
       for (const event of fromJson<RunEvent[]>(handle.events())) this.#emit(event);
 
     switch (poll) {
-      case Poll.Plain:
+      case Poll.Model:
+      case Poll.Tool:
       case Poll.Call:
         // A listener may just have aborted the run.
         if (!this.#cancelled) this.#send(poll);
         return true;
       case Poll.Cancel: {
         const ticket = handle.ticket();
-        const flight = this.#flights.find((flight) => flight.ticket === ticket);
+        let flight = this.#flights;
+        while (flight && flight.ticket !== ticket) flight = flight.next;
         if (flight) this.#take(flight).abort(undefined);
         return true;
       }
@@ -142,7 +153,7 @@ export class Driver {
   }
 
   #finish() {
-    const outcome = fromJson<Outcome>(this.#engine.handle.outcome());
+    const outcome = this.#engine.outcome() as Outcome;
     Object.defineProperty(outcome, RENDER, { value: this.#engine.journal() });
     Object.defineProperty(outcome, "journal", JOURNAL);
     this.#end();
@@ -163,7 +174,7 @@ export class Driver {
   }
 
   #abortFlights(reason: unknown) {
-    while (this.#flights[0]) this.#take(this.#flights[0]).abort(reason);
+    while (this.#flights) this.#take(this.#flights).abort(reason);
   }
 
   /** A listener only watches, so its failure is reported and the run goes on. */
@@ -178,78 +189,91 @@ export class Driver {
   }
 
   #send(poll: Poll) {
-    const flight = new Flight(this.#engine.handle.ticket(), this.#flights.length);
-    this.#flights.push(flight);
-    if (poll === Poll.Plain) return this.#ask(flight, this.#engine.plainRequest());
+    const engine = this.#engine;
+    const flight = new Flight(engine.handle.ticket(), this.#flights);
+    this.#flights = flight;
+    if (poll === Poll.Model) this.#ask(flight, engine.plainRequest());
+    else if (poll === Poll.Call) this.#schedule(flight, engine.call());
+    else this.#use(flight, engine.plainTool(), engine.callId(), engine.offered());
+  }
 
-    const call = this.#engine.call();
+  #schedule(flight: Flight, call: Call) {
     if (call.timeout !== undefined) flight.after(call.timeout, () => this.#timeOut(flight));
     if (call.delay) flight.after(call.delay, () => this.#perform(flight, call));
     else this.#perform(flight, call);
   }
 
   #perform(flight: Flight, call: Call) {
-    const [engine, host, { id, name }] = [this.#engine, this.#host, call];
+    const [host, { id, name }] = [this.#host, call];
+    if (call.kind === "tool") return this.#use(flight, call, id, call.value);
     if (call.kind === "model") {
       const onDelta = (delta: Delta) => {
         if (flight.open) this.#emit({ type: "delta", action: name, id, ...delta });
       };
       return this.#ask(flight, call.request, host.onEvent && onDelta);
     }
-
-    const context = {
-      id,
-      repeatable: call.kind === "tool" && call.repeatable,
-      get signal() {
-        return flight.signal;
-      },
-      get idempotencyKey() {
-        return `${engine.id}/${id}`;
-      },
-    };
-    if (call.kind === "approval") {
-      return this.#await(
-        flight,
-        () => host.approve?.({ id, action: name, value: call.value }, context),
-        (decision) => {
-          if (decision === undefined) this.#settle(flight, Input.Defer);
-          else this.#settle(flight, Input.Reply, approvalReply(decision));
-        },
-      );
-    }
-    const tool = toolNamed(host, name);
-    if (!tool && host.mockTools) {
-      return this.#settle(flight, Input.Reply, engine.handle.mockReply(flight.ticket));
-    }
-    this.#await(
-      flight,
-      () => (tool as NonNullable<typeof tool>).call(host.tools, call.value, context),
-      (result) => this.#settle(flight, Input.Reply, toolReply(call.discards ? null : result)),
-    );
+    flight.awaited = Awaited.Decision;
+    const question = { id, action: name, value: call.value };
+    this.#call(flight, host.approve, host, question, new ActionContext(flight, this.#engine, id));
   }
 
   #ask(flight: Flight, request: ModelRequest, onDelta?: (delta: Delta) => void) {
-    this.#await(
-      flight,
-      () => (this.#host.model as Model)(request, new FlightContext(flight, onDelta)),
-      (reply) => {
-        if (typeof reply === "string") this.#settle(flight, Input.Text, reply);
-        else this.#settle(flight, Input.Reply, modelReply(reply));
-      },
-    );
+    const host = this.#host;
+    this.#call(flight, host.model as Model, host, request, new FlightContext(flight, onDelta));
+  }
+
+  #use(flight: Flight, traits: ToolTraits, id: string, argument: Json) {
+    const host = this.#host;
+    const tool = toolNamed(host, traits.name);
+    if (!tool && host.mockTools) {
+      return this.#settle(flight, Input.Reply, this.#engine.handle.mockReply(flight.ticket));
+    }
+    flight.awaited = traits.discards ? Awaited.Nothing : Awaited.Result;
+    const context = new ActionContext(flight, this.#engine, id, traits);
+    this.#call(flight, tool ?? missingTool, host.tools, argument, context);
   }
 
   /** Calls the host, which may answer or throw, at once or later. */
-  #await(flight: Flight, call: () => unknown, take: (answer: unknown) => void) {
-    const fail = (thrown: unknown) => this.#settle(flight, Input.Reply, failed(thrown));
+  #call<A, C>(
+    flight: Flight,
+    method: ((argument: A, context: C) => unknown) | undefined,
+    owner: unknown,
+    argument: A,
+    context: C,
+  ) {
     let answer: unknown;
     try {
-      answer = call();
-      if (isThenable(answer)) return void answer.then(take, fail);
+      answer = method?.call(owner, argument, context);
+      if (isThenable(answer)) return this.#await(flight, answer);
     } catch (thrown) {
-      return fail(thrown);
+      return this.#settle(flight, Input.Reply, failed(thrown));
     }
-    take(answer);
+    this.#receive(flight, answer);
+  }
+
+  #await(flight: Flight, pending: PromiseLike<unknown>) {
+    pending.then(
+      (answer) => this.#receive(flight, answer),
+      (thrown) => this.#settle(flight, Input.Reply, failed(thrown)),
+    );
+  }
+
+  #receive(flight: Flight, answer: unknown) {
+    switch (flight.awaited) {
+      case Awaited.Answer:
+        if (typeof answer === "string") return this.#settle(flight, Input.Answer, answer);
+        return this.#settle(flight, Input.Reply, modelReply(answer));
+      case Awaited.Result:
+        if (typeof answer === "string") return this.#settle(flight, Input.Text, answer);
+        if (answer === true) return this.#settle(flight, Input.True);
+        if (answer === false) return this.#settle(flight, Input.False);
+        return this.#settle(flight, Input.Reply, toolReply(answer));
+      case Awaited.Nothing:
+        return this.#settle(flight, Input.Reply, toolReply(null));
+      case Awaited.Decision:
+        if (answer === undefined) return this.#settle(flight, Input.Defer);
+        return this.#settle(flight, Input.Reply, approvalReply(answer));
+    }
   }
 
   #settle(flight: Flight, input: Input, text = "") {
@@ -264,11 +288,19 @@ export class Driver {
   }
 
   #take(flight: Flight): Flight {
-    const last = this.#flights.pop() as Flight;
-    last.slot = flight.slot;
-    if (last !== flight) this.#flights[last.slot] = last;
+    const { previous, next } = flight;
+    if (next) next.previous = previous;
+    if (previous) previous.next = next;
+    else this.#flights = next;
+    // A host may keep a call's context, which must not keep the run's other calls.
+    flight.previous = flight.next = undefined;
     return flight;
   }
+}
+
+/** Stands for a tool that the host took away after the run began. */
+function missingTool(): never {
+  throw new Error("the host no longer has this tool");
 }
 
 function isThenable(value: unknown): value is PromiseLike<unknown> {

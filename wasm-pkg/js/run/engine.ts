@@ -2,17 +2,28 @@
 import { attempt, fromJson, toJson } from "../boundary.js";
 import { misuse } from "../error.js";
 import type { Json, ModelRequest } from "../model.js";
-import { Input, type RunHandle } from "../wasm.js";
+import { Form, Input, type RunHandle } from "../wasm.js";
 import { post } from "./inbox.js";
 import { toolNamed } from "./options.js";
-import type { Host } from "./types.js";
+import type { Cost, Host, Outcome } from "./types.js";
+
+/** What is the same for each call of a tool. */
+export interface ToolTraits {
+  name: string;
+  discards: boolean;
+  repeatable: boolean;
+  readonly: boolean;
+}
 
 /** A call that the host must make. */
 export type Call = { id: string; name: string; timeout?: number; delay?: number } & (
   | { kind: "model"; request: ModelRequest }
-  | { kind: "tool"; value: Json; discards: boolean; repeatable: boolean }
+  | ({ kind: "tool"; value: Json } & ToolTraits)
   | { kind: "approval"; value: Json }
 );
+
+/** What plain calls have in common, by action. A program's runs share it. */
+export type Templates = (ModelRequest | ToolTraits)[];
 
 /** What a program may ask of its host. */
 export interface Needs {
@@ -26,6 +37,9 @@ type TapeEntry = [pollsBefore: number, input: Input, ticket: number, text: strin
 type Tape = TapeEntry[number][];
 const TAPE_STRIDE = 5;
 
+/** In place of a length, it stands for the text that crossed last. */
+const SAME_TEXT = -1;
+
 /** A run's handle, with what keeps text from crossing into wasm more often than it must. */
 export class Engine {
   #id: string | undefined;
@@ -33,17 +47,21 @@ export class Engine {
   #polls = 0;
   #tape: Tape | undefined;
   /** The text that crossed last, in either direction. The handle holds the same text. */
-  #last: string | undefined;
+  #last = "";
+  readonly #input: string;
 
   /**
    * With `restart`, the handle keeps no journal. The run is deterministic, so one that is wanted
-   * is made by feeding the same inputs to the recording handle that `restart` gives.
+   * is made by feeding the same inputs to the recording handle that `restart` gives. An `input`
+   * that is text has crossed already.
    */
   constructor(
     readonly handle: RunHandle,
-    private readonly templates: ModelRequest[] = [],
+    input?: unknown,
+    private readonly templates: Templates = [],
     private readonly restart?: (id: string) => RunHandle,
   ) {
+    this.#input = typeof input === "string" ? input.toWellFormed() : "";
     if (restart) this.#tape = [];
   }
 
@@ -91,28 +109,73 @@ export class Engine {
     return fromJson(this.handle.call());
   }
 
+  /** That call's id. */
+  callId(): string {
+    const number = this.handle.callNumber();
+    return number < 0 ? this.handle.callId() : `${number}`;
+  }
+
   /** The request of a call that differs from its agent's last only in the user's message. */
   plainRequest(): ModelRequest {
     const action = this.handle.action();
     this.templates[action] ??= JSON.parse(this.handle.template()) as ModelRequest;
-    const template = this.templates[action];
+    const template = this.templates[action] as ModelRequest;
     const system = template.messages[0];
-    const content: string = this.handle.userText() ?? this.#last;
-    this.#last = content;
-    const user = { role: "user", content } as const;
+    const user = { role: "user", content: this.offered() as string } as const;
     const request = { ...template };
     request.messages = system ? [{ role: "system", content: system.content }, user] : [user];
     return request;
   }
 
-  /** Gives the run a reply, or another input. Text is a model's answer; other replies are JSON. */
+  /** The tool of a call that differs from that tool's last only in its argument. */
+  plainTool(): ToolTraits {
+    const action = this.handle.action();
+    if (!this.templates[action]) {
+      // The rest of the call is this run's, and may hold a secret.
+      const { name, discards, repeatable, readonly } = this.call() as ToolTraits;
+      this.templates[action] = { name, discards, repeatable, readonly };
+    }
+    return this.templates[action] as ToolTraits;
+  }
+
+  /** The value of a plain call, or of a plain outcome. */
+  offered(): Json {
+    const form = this.handle.form();
+    if (form === Form.Json) return fromJson(this.handle.take());
+    if (form === Form.Input) return this.#input;
+    if (form === Form.Text) this.#last = this.handle.take();
+    return this.#last;
+  }
+
+  /** Gives the run a reply, or another input. */
   feed(input: Input, ticket: number, text: string, now: number) {
     this.#tape?.push(this.#polls, input, ticket, text, now);
-    if (input === Input.Text) {
-      if (text === this.#last) return this.handle.feed(Input.SameText, ticket, 0, now);
-      this.#last = text;
+    const isText = input === Input.Answer || input === Input.Text;
+    const length = isText && text === this.#last ? SAME_TEXT : post(text);
+    // Half of a surrogate pair has become U+FFFD on the other side, and that takes more bytes.
+    if (isText && length !== SAME_TEXT) {
+      this.#last = length === text.length ? text : text.toWellFormed();
     }
-    this.handle.feed(input, ticket, post(text), now);
+    this.handle.feed(input, ticket, length, now);
+  }
+
+  /** How the run stopped, less its journal. JSON would cost more than the whole of a short run. */
+  outcome(): Omit<Outcome, "journal"> {
+    const { handle } = this;
+    if (!handle.offerResult()) return fromJson(handle.outcome());
+    const usd = handle.spent(4);
+    const cost: Cost = {
+      calls: handle.spent(0),
+      tokens: handle.spent(1),
+      inputTokens: handle.spent(2),
+      outputTokens: handle.spent(3),
+      usd: Number.isNaN(usd) ? null : usd,
+      seconds: handle.spent(5),
+      estimated: handle.spent(6) > 0,
+      overspent: handle.spent(7) > 0,
+    };
+    const value = this.offered();
+    return { status: "done", value, waiting: [], cost, bounds: [], unmet: [], store: {} };
   }
 
   /** Frees the run, once it has stopped. */

@@ -63,9 +63,9 @@ export class Stepper<Value = Untyped["output"]> {
   #pending = 0;
 
   /** @internal */
-  constructor(handle: RunHandle, host: Host<object>, needs: Needs) {
+  constructor(handle: RunHandle, input: unknown, host: Host<object>, needs: Needs) {
     this.#handle = handle.stepwise();
-    this.#driver = new Driver(new KeptEngine(this.#handle).admit(host, needs), host);
+    this.#driver = new Driver(new KeptEngine(this.#handle, input).admit(host, needs), host);
   }
 
   /** Takes one step, waiting for a call if it must. It gives `undefined` once the run has stopped. */

@@ -18,8 +18,11 @@ pub fn reserve(size: usize) -> *mut u8 {
 }
 
 /// Lends the text that JavaScript has just encoded there.
-pub fn read<T>(length: usize, take: impl FnOnce(&str) -> T) -> T {
+pub fn read<T>(length: i32, take: impl FnOnce(&str) -> T) -> T {
     INBOX.with_borrow(|inbox| {
-        take(inbox.get(..length).and_then(|bytes| str::from_utf8(bytes).ok()).unwrap_or_default())
+        let bytes = inbox.get(..length as usize).unwrap_or_default();
+        // SAFETY: `post` is the inbox's only writer, and gives the length of what `encodeInto` wrote,
+        // which is whole characters of UTF-8. A second check would cost as much as the encoding.
+        take(unsafe { str::from_utf8_unchecked(bytes) })
     })
 }

@@ -8,6 +8,7 @@ mod check;
 mod church;
 #[cfg(feature = "full")]
 mod configs;
+mod crossing;
 mod endpoint;
 mod inbox;
 mod journal;

@@ -9,8 +9,9 @@ use redexa_core::value::Value;
 use wasm_bindgen::prelude::*;
 
 use super::boundary::{compiled, read, refuse, refuse_error};
-use super::journal;
+use super::crossing::Crossing;
 use super::run::RunHandle;
+use super::{inbox, journal};
 
 /// A compiled program.
 #[wasm_bindgen]
@@ -70,11 +71,12 @@ impl ProgramHandle {
         }
     }
 
-    /// Starts a run. Without an id, it keeps no journal.
+    /// Starts a run on the `length` bytes in the inbox. Without an id, it keeps no journal.
     pub fn start(
         &mut self,
         settings: Option<String>,
-        input: &str,
+        is_text: bool,
+        length: i32,
         store: Option<String>,
         id: Option<String>,
         now: f64,
@@ -86,14 +88,20 @@ impl ProgramHandle {
                 self.plan.insert((settings, plan.map_err(refuse_error)?)).1.clone()
             }
         };
+        let mut crossing = Crossing::default();
         let start = Start {
-            input: read("input", input)?,
+            input: match is_text {
+                true => crossing.receive_input(length).into(),
+                false => inbox::read(length, |json| read("input", json))?,
+            },
             store: store.map_or(Ok(Value::Unit), |json| read("store", &json))?,
             unrecorded: id.is_none(),
             id: id.unwrap_or_default().into(),
             now: now as u64,
         };
-        Ok(RunHandle::new(Run::start(plan, start).map_err(refuse_error)?, None))
+        let mut handle = RunHandle::new(Run::start(plan, start).map_err(refuse_error)?, None);
+        handle.crossing = crossing;
+        Ok(handle)
     }
 
     /// Replays a journal with this program in place of the recorded one.

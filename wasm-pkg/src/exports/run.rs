@@ -1,7 +1,7 @@
-//! A run, for the loop in `js/run/driver.ts`. A plain model call crosses as numbers and one string.
+//! A run, for the loop in `js/run/driver.ts`. A plain call crosses as numbers and one value.
 
-use redexa_core::model::{Message, ModelRequest, Role};
-use redexa_core::program::{ActionKind, Program, Prompt};
+use redexa_core::model::{Message, ModelRequest, Profile, Role};
+use redexa_core::program::{ActionId, ActionKind, Program, Prompt};
 use redexa_core::run::{self, Call, CallKind, Failure, Reply, Run, Secrets, Ticket, Timeline};
 use redexa_core::syntax::ast::ToolClass;
 use redexa_core::types::Type;
@@ -10,6 +10,7 @@ use serde::Serialize;
 use wasm_bindgen::prelude::*;
 
 use super::boundary::{parse, read, refuse, refuse_error, write};
+use super::crossing::{Crossing, Form};
 use super::inbox;
 
 /// The steps between chances for the event loop, which is some tens of milliseconds.
@@ -19,8 +20,10 @@ const FUEL: u32 = 500_000;
 #[wasm_bindgen]
 #[derive(Clone, Copy)]
 pub enum Poll {
-    /// Call a model with the agent's template and `userText`.
-    Plain,
+    /// Call a model with the agent's `template` and the offered message.
+    Model,
+    /// Call a tool as it was called before, with the offered argument.
+    Tool,
     /// Make the call that `call` describes.
     Call,
     /// Abort the call with this `ticket`.
@@ -41,10 +44,14 @@ pub enum Poll {
 #[wasm_bindgen]
 #[derive(Clone, Copy)]
 pub enum Input {
-    /// A model's answer as text.
+    /// A model's answer, as text.
+    Answer,
+    /// A tool's result that is text.
     Text,
-    /// A model's answer that is the text which crossed last.
-    SameText,
+    /// A tool's result that is `true`.
+    True,
+    /// A tool's result that is `false`.
+    False,
     /// A `Reply` as JSON.
     Reply,
     /// An approval goes unanswered.
@@ -81,10 +88,10 @@ pub struct RunHandle {
     engine: Engine,
     origin: Option<Box<Origin>>,
     secrets: Secrets,
-    /// The ticket of the last poll.
+    /// The call that the last poll was about.
     ticket: Ticket,
-    /// The text that crossed last. A reply is so often the next prompt that JavaScript keeps it.
-    last: Option<Text>,
+    action: ActionId,
+    pub(super) crossing: Crossing,
     is_watched: bool,
 }
 
@@ -99,6 +106,7 @@ struct Described<'a> {
     value: Value,
     discards: bool,
     repeatable: bool,
+    readonly: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     timeout: Option<u64>,
     delay: u64,
@@ -111,7 +119,8 @@ impl RunHandle {
             origin: origin.map(Box::new),
             secrets: Secrets::default(),
             ticket: Ticket(0),
-            last: None,
+            action: ActionId(0),
+            crossing: Crossing::default(),
             is_watched: false,
         }
     }
@@ -143,30 +152,40 @@ impl RunHandle {
         if let CallKind::Model(request) = call.kind { Some(request) } else { None }
     }
 
-    /// Whether only its user's message sets this call apart from its agent's others. Nothing in
-    /// the template is nested either, so the host may change the copy that it is given.
-    fn is_plain(&self, call: &Call<'_>) -> bool {
-        let (CallKind::Model(request), ActionKind::Model(agent)) =
-            (call.kind, &self.program()[call.action].kind)
-        else {
-            return false;
-        };
-        let profile = &request.profile;
-        !self.is_watched
-            && (call.timeout_ms, call.delay_ms) == (None, 0)
-            && !matches!(agent.system, Some(Prompt::Template(_)))
-            && (request.history.is_empty() && request.turns.is_empty())
-            && (profile.schema.is_none() && profile.labels.is_empty() && profile.tools.is_empty())
+    /// The one value that sets this call apart from its action's others, if nothing else does.
+    /// Nothing in such a template is nested, so the host may change the copy that it is given.
+    fn plain(&self, call: &Call<'_>) -> Option<(Poll, Value)> {
+        if call.timeout_ms.is_some() || call.delay_ms > 0 {
+            return None;
+        }
+        match (call.kind, &self.program()[call.action].kind) {
+            (CallKind::Tool(_), _) => Some((Poll::Tool, self.secrets.reveal(call.argument))),
+            (CallKind::Model(request), ActionKind::Model(agent)) => {
+                let Profile { schema, labels, tools, .. } = &*request.profile;
+                let is_plain = !self.is_watched
+                    && !matches!(agent.system, Some(Prompt::Template(_)))
+                    && (request.history.is_empty() && request.turns.is_empty())
+                    && (schema.is_none() && labels.is_empty() && tools.is_empty());
+                is_plain.then(|| (Poll::Model, request.user.clone().into()))
+            }
+            _ => None,
+        }
     }
 
-    fn read_reply(&self, ticket: Ticket, json: &str) -> Reply {
-        let reply = parse(json).unwrap_or_else(|problem| {
-            let call = self.run().call(ticket);
-            let is_tool = call.is_some_and(|call| matches!(call.kind, CallKind::Tool(_)));
-            let kind = if is_tool { "invalid_result".into() } else { Text::new() };
-            Failure { kind, ..Failure::new(format!("its reply can't be read: {problem}")) }.into()
-        });
-        self.secrets.redact(reply)
+    fn offer_call(&mut self, ticket: Ticket) -> Option<Poll> {
+        self.ticket = ticket;
+        let call = self.run().call(ticket)?;
+        let (action, (poll, value)) = (call.action, self.plain(&call)?);
+        self.action = action;
+        self.crossing.offer(value);
+        Some(poll)
+    }
+
+    fn unreadable(&self, ticket: Ticket, problem: String) -> Reply {
+        let call = self.run().call(ticket);
+        let is_tool = call.is_some_and(|call| matches!(call.kind, CallKind::Tool(_)));
+        let kind = if is_tool { "invalid_result".into() } else { Text::new() };
+        Failure { kind, ..Failure::new(format!("its reply can't be read: {problem}")) }.into()
     }
 }
 
@@ -182,11 +201,7 @@ impl RunHandle {
             },
         };
         match poll {
-            run::Poll::Call(ticket) => {
-                self.ticket = ticket;
-                let is_plain = self.run().call(ticket).is_some_and(|call| self.is_plain(&call));
-                if is_plain { Poll::Plain } else { Poll::Call }
-            }
+            run::Poll::Call(ticket) => self.offer_call(ticket).unwrap_or(Poll::Call),
             run::Poll::Cancel(ticket) => {
                 self.ticket = ticket;
                 Poll::Cancel
@@ -203,9 +218,22 @@ impl RunHandle {
         self.ticket.0 as f64
     }
 
-    /// That call's action.
+    /// A plain call's action.
     pub fn action(&self) -> u32 {
-        self.run().call(self.ticket).map_or(0, |call| call.action.0)
+        self.action.0
+    }
+
+    /// That call's id as a number, which crosses for less. It is negative for a call in a branch.
+    #[wasm_bindgen(js_name = callNumber)]
+    pub fn call_number(&self) -> f64 {
+        let id = self.run().call(self.ticket).map(|call| call.id);
+        id.filter(|id| id.branch.is_empty()).map_or(-1.0, |id| id.index.into())
+    }
+
+    /// That call's id.
+    #[wasm_bindgen(js_name = callId)]
+    pub fn call_id(&self) -> String {
+        self.run().call(self.ticket).map(|call| call.id.to_string()).unwrap_or_default()
     }
 
     /// That call's request, less the user's message.
@@ -216,23 +244,20 @@ impl RunHandle {
         #[derive(Serialize)]
         struct Template<'a> {
             #[serde(flatten)]
-            profile: &'a redexa_core::model::Profile,
+            profile: &'a Profile,
             messages: Vec<Message>,
         }
         write(&Template { profile, messages })
     }
 
-    /// That call's user message, unless it is the text that crossed last.
-    #[wasm_bindgen(js_name = userText)]
-    pub fn user_text(&mut self) -> JsValue {
-        let Some(ModelRequest { user, .. }) = self.request() else { return JsValue::UNDEFINED };
-        let is_same = |last: &Text| std::ptr::eq(last.as_str(), user.as_str()) || last == user;
-        if self.last.as_ref().is_some_and(is_same) {
-            return JsValue::UNDEFINED;
-        }
-        let text = JsValue::from_str(user);
-        self.last = Some(user.clone());
-        text
+    /// How the value on offer crosses: a plain call's, or a plain outcome's.
+    pub fn form(&mut self) -> Form {
+        self.crossing.form()
+    }
+
+    /// The value on offer, in its form.
+    pub fn take(&mut self) -> JsValue {
+        self.crossing.take()
     }
 
     /// That call, whole.
@@ -253,6 +278,7 @@ impl RunHandle {
             value,
             discards: matches!(self.program()[call.action].output.bare(), Type::Unit),
             repeatable: !matches!(call.kind, CallKind::Tool(ToolClass::Irreversible)),
+            readonly: matches!(call.kind, CallKind::Tool(ToolClass::Readonly)),
             timeout: call.timeout_ms,
             delay: call.delay_ms,
         })
@@ -265,19 +291,20 @@ impl RunHandle {
         write(&self.run().call(Ticket(ticket as u64)).map(|call| mock.reply(self.program(), &call)))
     }
 
-    /// Takes an input from the driver. Its text is the first `length` bytes of the inbox.
-    pub fn feed(&mut self, input: Input, ticket: f64, length: usize, now: f64) {
+    /// Takes an input from the driver. Its text is the first `length` bytes of the inbox or, with
+    /// a negative length, the text that crossed last.
+    pub fn feed(&mut self, input: Input, ticket: f64, length: i32, now: f64) {
         let (ticket, now) = (Ticket(ticket as u64), now as u64);
         let reply = match input {
-            Input::Text => {
-                let text = inbox::read(length, |text| Text::from(text));
-                Reply::Text(self.last.insert(text).clone())
-            }
-            Input::SameText => Reply::Text(self.last.clone().unwrap_or_default()),
-            Input::Reply => inbox::read(length, |json| self.read_reply(ticket, json)),
+            Input::Answer => Ok(Reply::Text(self.crossing.receive(length))),
+            Input::Text => Ok(Reply::Value(self.crossing.receive(length).into())),
+            Input::True | Input::False => Ok(Reply::Value(matches!(input, Input::True).into())),
+            Input::Reply => inbox::read(length, parse),
             Input::Defer => return self.run_mut().defer(ticket),
             Input::Cancel => return self.run_mut().cancel(now),
         };
+        let reply = reply.unwrap_or_else(|problem| self.unreadable(ticket, problem));
+        let reply = self.secrets.redact(reply);
         self.run_mut().reply(ticket, reply, now);
     }
 
@@ -319,6 +346,29 @@ impl RunHandle {
     /// The run's id.
     pub fn id(&self) -> String {
         self.run().id().into()
+    }
+
+    /// Offers the run's value, if its outcome has nothing else to say but the cost.
+    #[wasm_bindgen(js_name = offerResult)]
+    pub fn offer_result(&mut self) -> bool {
+        let diverged = self.origin.as_ref().is_some_and(|origin| origin.divergence.is_some());
+        let value = self.run().machine().plain_result().filter(|_| !diverged).cloned();
+        value.map(|value| self.crossing.offer(value)).is_some()
+    }
+
+    /// One figure of the cost, in the order of `Cost`'s fields. An unknown one is NaN.
+    pub fn spent(&self, index: u32) -> f64 {
+        let cost = self.run().machine().cost();
+        match index {
+            0 => cost.calls as f64,
+            1 => cost.tokens() as f64,
+            2 => cost.input_tokens as f64,
+            3 => cost.output_tokens as f64,
+            4 => cost.usd().unwrap_or(f64::NAN),
+            5 => cost.seconds(),
+            6 => cost.estimated.into(),
+            _ => cost.overspent.into(),
+        }
     }
 
     /// How the run stopped.
