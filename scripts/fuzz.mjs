@@ -47,8 +47,8 @@ function build() {
 }
 
 /** Runs a target at low priority, with a stack little larger than wasm's. */
-function libFuzzer(target, folder, args) {
-  const script = 'ulimit -s 2048; nice -n 10 "$@"; status=$?; times; exit $status';
+function libFuzzer(target, folder, args, cpuSeconds = "unlimited") {
+  const script = `ulimit -s 2048; ulimit -t ${cpuSeconds}; nice -n 10 "$@"; s=$?; times; exit $s`;
   const command = [join(buildDir, host, "release", target), "-artifact_prefix=findings/"];
   const { status, stdout, stderr } = spawnSync(
     "sh",
@@ -61,16 +61,15 @@ function libFuzzer(target, folder, args) {
 }
 
 function fuzz(target, folder) {
-  const goOn = ["-fork=1", "-ignore_crashes=1", "-ignore_timeouts=1", "-ignore_ooms=1"];
-  // libFuzzer counts time on the clock, so a busy machine needs more than one round.
-  for (let left = Number(values.seconds); left > 0; ) {
-    const time = `-max_total_time=${Math.ceil(Math.min(Math.max(left, 30), 300))}`;
-    const { seconds, log } = libFuzzer(target, folder, [...goOn, time, "-dict=words", "corpus"]);
-    const [, runs, edges] = [...log.matchAll(/^#(\d+): cov: (\d+)/gm)].at(-1) ?? stop(log);
+  // A finding ends a round, and the next goes on from the same corpus.
+  for (let left = Number(values.seconds); left >= 1; ) {
+    const { seconds, log } = libFuzzer(target, folder, ["-dict=words", "corpus"], Math.ceil(left));
+    const [, runs, edges] = [...log.matchAll(/^#(\d+)\s.*cov: (\d+)/gm)].at(-1) ?? [];
     const round = { target, seconds: Math.round(seconds), runs: +runs, edges: +edges };
     appendFileSync(join(workDir, "tally.jsonl"), `${JSON.stringify(round)}\n`);
     say(`${target}: ${runs} runs in ${round.seconds} s of CPU time, covering ${edges} edges`);
-    left -= seconds;
+    // No round can get past a corpus that fails.
+    left = log.includes("INITED") ? left - seconds : 0;
   }
   return failing(target, folder);
 }

@@ -130,8 +130,15 @@ pub(super) fn check_retries(
 /// What each fork's branches may request, over every context that the fork is used in.
 pub(super) fn forks(program: &Program, resolved: &Resolved) -> Vec<Fork> {
     let mut forks = vec![Vec::<Vec<Behaviour>>::new(); program.forks.len()];
-    for node in &resolved.graph.nodes {
+    let mut sharing = vec![false; forks.len()];
+    // By node, whether it names a top-level value that acts.
+    let mut defines = Vec::with_capacity(resolved.graph.nodes.len());
+    for (id, node) in resolved.graph.iter() {
+        let definers = node.parts.iter().filter(|part| defines[part.index()]).count();
+        let acts = || resolved.requests(id).requested().next().is_some();
+        defines.push(definers > 0 || matches!(node.kind, Kind::Once(_)) && acts());
         if let Kind::Par(fork) | Kind::Map(fork, _) = node.kind {
+            sharing[fork.0 as usize] |= definers > usize::from(matches!(node.kind, Kind::Par(_)));
             let branches = &mut forks[fork.0 as usize];
             branches.resize(node.parts.len(), Vec::new());
             branches.iter_mut().zip(&node.parts).for_each(|(uses, part)| uses.push(*part));
@@ -140,17 +147,52 @@ pub(super) fn forks(program: &Program, resolved: &Resolved) -> Vec<Fork> {
     let actions = |uses: &Vec<Behaviour>| {
         Requests::union(uses.iter().map(|node| resolved.requests(*node))).requested().collect()
     };
-    forks.iter().map(|branches| Fork { branches: branches.iter().map(actions).collect() }).collect()
+    let fork = |(branches, shares_values): (&Vec<_>, bool)| Fork {
+        branches: branches.iter().map(actions).collect(),
+        shares_values,
+    };
+    forks.iter().zip(sharing).map(fork).collect()
+}
+
+/// Lists what can reach the host inside each scope that limits money, in a run of `main`.
+pub(super) fn list_spenders(program: &mut Program, resolved: &Resolved, main: Behaviour) {
+    if program.scopes.iter().all(|scope| scope.limits.usd.is_none()) {
+        return;
+    }
+    for node in resolved.graph.reachable(main, |_| true) {
+        let Kind::Scope(scope, _) = resolved.graph[node].kind else { continue };
+        let scope = &mut program.scopes[scope.0 as usize];
+        if scope.limits.usd.is_some() {
+            scope.escaping.extend(resolved.requests(node).escaping());
+        }
+    }
+}
+
+/// Reports each top-level value that an arm's answer would become part of.
+pub(super) fn check_interception(resolved: &Resolved, diagnostics: &mut Vec<Diagnostic>) {
+    diagnostics.extend(resolved.intercepted.iter().map(|span| {
+        let message = "this value is worked out only once, so it would keep a handler's answer";
+        Diagnostic::error("E212", *span, message)
+            .hint("make it a `flow`, or bind it with `let … in` outside the `handle`")
+    }));
 }
 
 /// Notes each fork whose branches can't all overlap.
 pub(super) fn note_dependence(program: &Program, diagnostics: &mut Vec<Diagnostic>) {
     for (term, span) in &program.terms {
-        let (branches, is_map) = match term {
-            Term::Par(_, fork) => (&program[*fork].branches, false),
-            Term::Map { fork, max: 2.., .. } => (&program[*fork].branches, true),
+        let (Fork { branches, shares_values }, is_map) = match term {
+            Term::Par(_, fork) => (&program[*fork], false),
+            Term::Map { fork, max: 2.., .. } => (&program[*fork], true),
             _ => continue,
         };
+        let what = if is_map { "items" } else { "branches" };
+        if *shares_values {
+            let message =
+                format!("these {what} run in order, since they use a top-level value that acts");
+            let hint = "bind the value with `let … in` first, and use that name";
+            diagnostics.push(Diagnostic::new(Severity::Info, "W212", *span, message).hint(hint));
+            continue;
+        }
         let mut earlier = if is_map { branches.concat() } else { Vec::new() };
         let contended = branches.iter().find_map(|branch| {
             let contended = program.contended(&earlier, branch);
@@ -162,7 +204,6 @@ pub(super) fn note_dependence(program: &Program, diagnostics: &mut Vec<Diagnosti
             contended
         });
         if let Some(resource) = contended {
-            let what = if is_map { "items" } else { "branches" };
             let message =
                 format!("{what} that use `{resource}` run in order, since it is written to");
             let hint = "calls overlap when their tools are `readonly`, or touch different effects";

@@ -60,6 +60,8 @@ pub(super) enum Kind {
     Guard(u32, Span),
     /// Its parts interleave, and how much of them happens is not written in the program.
     Uncertain,
+    /// A use of a top-level value. Its part happens here, unless it happened at an earlier use.
+    Once(Span),
     /// The arms from the label onwards belong to handlers outside the scope, which can't see them.
     Scope(ScopeId, Option<Label>),
     Variable(u32),
@@ -199,8 +201,8 @@ impl Behaviours {
     }
 
     /// A use of a top-level value, which is evaluated here unless it was evaluated earlier.
-    pub fn once(&mut self, value: Behaviour) -> Behaviour {
-        self.add(Kind::Uncertain, [value])
+    pub fn once(&mut self, value: Behaviour, span: Span) -> Behaviour {
+        if value == Behaviour::PURE { value } else { self.add(Kind::Once(span), [value]) }
     }
 
     /// `handle body with { arms }`, where an arm for no action is the arm for `fail`.

@@ -68,6 +68,7 @@ pub fn analyse(
     let requests = resolved.requests(resolved.node(main));
     program.escaping = requests.escaping().collect();
     program.forks = effects::forks(program, &resolved);
+    effects::list_spenders(program, &resolved, resolved.node(main));
 
     let has_clauses = program.scopes.iter().any(|scope| !scope.clauses.is_empty());
     let has_constraints = written.rows.iter().flat_map(|row| &row.0).any(|p| !p.is_plain());
@@ -77,6 +78,7 @@ pub fn analyse(
     let mut diagnostics = Vec::new();
     effects::check_rows(program, written, &resolved, &arguments, &mut diagnostics);
     effects::check_retries(program, &resolved, options.imported, &mut diagnostics);
+    effects::check_interception(&resolved, &mut diagnostics);
     effects::note_dependence(program, &mut diagnostics);
     let costs = Costs::new(program, &resolved, options);
     costs.check_limits(&mut diagnostics);

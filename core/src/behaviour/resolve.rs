@@ -9,6 +9,7 @@ use super::graph::{Behaviour, Behaviours, Kind, Label, Site};
 use super::set::Requests;
 use crate::policy::Rule;
 use crate::program::{Action, ActionId, ActionKind, Program};
+use crate::source::Span;
 use crate::types::Type;
 
 /// A program's behaviours with their handlers resolved.
@@ -18,12 +19,15 @@ pub(super) struct Resolved {
     requests: Vec<Requests>,
     /// For each behaviour that the checker built, its node in the graph.
     nodes: Vec<Behaviour>,
+    /// The uses of top-level values in which a handler outside the value answers a request.
+    pub intercepted: Vec<Span>,
 }
 
 impl Resolved {
     pub fn new(program: &Program, written: &Behaviours) -> Self {
         let graph = Behaviours::default();
-        let mut resolved = Resolved { graph, requests: Vec::new(), nodes: Vec::new() };
+        let mut resolved =
+            Resolved { graph, requests: Vec::new(), nodes: Vec::new(), intercepted: Vec::new() };
         let approvals = Approvals::new(program, written);
         let mut copies = HashMap::<_, Vec<_>>::new();
         for (id, action) in (0..).map(ActionId).zip(&program.actions) {
@@ -134,6 +138,10 @@ impl Resolved {
                 graph.add(Kind::Request { action, site, handled: true }, [arm])
             }
             Kind::Scope(scope, None) => graph.add(Kind::Scope(scope, Some(label)), parts),
+            Kind::Once(span) => {
+                self.intercepted.push(span);
+                graph.add(Kind::Once(span), parts)
+            }
             kind => graph.add(kind, parts),
         })
     }

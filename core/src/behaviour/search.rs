@@ -144,14 +144,14 @@ impl<'a, P: Paths> Search<'a, P> {
                 }
                 failed.power(retries.into(), Summary::then).then(&attempt)
             }
-            Kind::Uncertain if possible => {
+            Kind::Uncertain | Kind::Once(_) if possible => {
                 parts.fold(pure(), |all, part| fork(all, &part.clone().optional()))
             }
             Kind::Variable(_) if possible && query.is_some() => {
                 let anything = P::one(Shift::by(UNBOUNDED), None);
                 Summary { checks: anything.clone(), ..Summary::returning(anything) }
             }
-            Kind::Uncertain | Kind::Variable(_) => {
+            Kind::Uncertain | Kind::Once(_) | Kind::Variable(_) => {
                 // No path is certain past something that might supply what the clause needs.
                 let resolved = self.facts.resolved;
                 let helps = |query: Query| {

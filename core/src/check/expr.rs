@@ -54,7 +54,10 @@ impl Checker<'_> {
     fn form(&mut self, expr: &Expr, want: Want) -> Typed {
         let span = expr.span;
         match &expr.kind {
-            ExprKind::Literal(value) => self.literal(value, span),
+            ExprKind::Literal(value) => {
+                self.plain_braces(value.as_str().unwrap_or_default(), span);
+                self.literal(value, span)
+            }
             ExprKind::Template(pieces) => self.template(pieces, span),
             ExprKind::Name(name) => self.name(name, span, want),
             ExprKind::Record(members) => self.record(members, span, want),
@@ -132,7 +135,10 @@ impl Checker<'_> {
     fn template(&mut self, pieces: &[Piece], span: Span) -> Typed {
         let demand = Demand::new(&Type::Any, format_args!("a template takes"));
         let part = |piece: &Piece| match piece {
-            Piece::Text(text) => self.literal(&text.clone().into(), span),
+            Piece::Text(text) => {
+                self.plain_braces(text, span);
+                self.literal(&text.clone().into(), span)
+            }
             Piece::Hole(hole) => self.check(hole, &demand),
         };
         let parts: Vec<Typed> = pieces.iter().map(part).collect();

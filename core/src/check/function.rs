@@ -252,7 +252,12 @@ impl Checker<'_> {
                 self.error("E140", flow.body.span, message, hint);
             }
             let limits = self.limits(&flow.limit);
-            self.program.scopes.push(Scope { name: name.text.clone(), clauses, limits });
+            self.program.scopes.push(Scope {
+                name: name.text.clone(),
+                clauses,
+                limits,
+                escaping: Vec::new(),
+            });
             let scope = ScopeId(self.program.scopes.len() as u32 - 1);
             body.term = self.add(Term::Scope(scope, body.term), name.span);
             body.does = self.behaviours.scope(scope, body.does);

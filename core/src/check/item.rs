@@ -7,6 +7,7 @@ use alloc::vec::Vec;
 use super::names::{DefinitionKind, TypeDefinition};
 use super::{Checker, Spec, Typed, annotation, generic};
 use crate::behaviour::Behaviour;
+use crate::diagnostic::Diagnostic;
 use crate::program::{
     Action, ActionId, ActionKind, Global, GlobalId, MemoryId, Region, Tag, TagId, Term, Tool,
 };
@@ -211,10 +212,17 @@ impl Checker<'_> {
             self.exchangeable(&ty, written.span);
             ty
         });
-        let (mut size, mut ttl) = (None, None);
+        let (mut size, mut ttl, findings) = (None, None, self.diagnostics.len());
         for Setting { name, value } in settings {
             match name.text.as_str() {
-                "size" => size = Some(self.count(value, "`size`", 1)),
+                "size" => {
+                    size = Some(self.count(value, "`size`", 1));
+                    if size == Some(1) && keyed.is_none() && !self.failed_since(findings) {
+                        let message = "a history of one message keeps nothing";
+                        let hint = "an exchange is two messages, and they are dropped together";
+                        self.report(Diagnostic::warning("W106", value.span, message).hint(hint));
+                    }
+                }
                 "ttl" => ttl = self.amount(value, "`ttl`", false),
                 _ => self.unknown_setting(name, "a memory", &["size", "ttl"]),
             }

@@ -26,6 +26,7 @@ pub(super) fn params(builtin: Builtin) -> Vec<Type> {
     match builtin {
         Add | Equal | NotEqual | Less | LessOrEqual | Greater | GreaterOrEqual => [Any, Any].into(),
         Subtract | Multiply | Quotient | Divide | Remainder | Min | Max => [Float, Float].into(),
+        AddFloats | SubtractFloats | MultiplyFloats => [Float, Float].into(),
         Negate | Abs => [Float].into(),
         Not => [Bool].into(),
         Length => [Type::union([Str, list(), Type::record([], true)])].into(),
@@ -80,7 +81,7 @@ fn result(builtin: Builtin, arguments: &[&Type]) -> Option<Type> {
         Contains => (is_list(subject) || arguments[1].is_subtype(&Str)).then_some(Bool)?,
         Not | Equal | NotEqual | StartsWith | EndsWith | Matches => Bool,
         Length | ToInt => Int,
-        ToFloat => Float,
+        ToFloat | AddFloats | SubtractFloats | MultiplyFloats => Float,
         Trim | Lower | Upper | Replace | Join | ToText | ToJson => Str,
         Split => Type::list(Str),
         Append => Type::list(lattice::join([item_of(subject), arguments[1].clone()])),
@@ -165,6 +166,7 @@ impl Checker<'_> {
             }
         };
         match (builtin, &parts[..]) {
+            (Builtin::Replace, _) => self.excuse_braces(span),
             (Builtin::Equal | Builtin::NotEqual, [a, b]) => self.comparable(&a.ty, &b.ty, span),
             (Builtin::Matches, [_, Typed { known: Some(Value::Str(pattern)), .. }]) => {
                 if let Err(why) = Regex::new(pattern) {
@@ -178,6 +180,7 @@ impl Checker<'_> {
             }
             _ => {}
         }
+        let builtin = if ty == Type::Float { builtin.on_floats() } else { builtin };
         let term =
             self.add(Term::Generic(builtin, parts.iter().map(|part| part.term).collect()), span);
         Typed { known: constant(builtin, &parts), ..self.combine("T-Prim", term, ty, &parts) }
@@ -272,8 +275,10 @@ impl Checker<'_> {
 /// The value of arithmetic on constants, so that it can serve as a bound or a fixed prompt.
 fn constant(builtin: Builtin, parts: &[Typed]) -> Option<Value> {
     use Builtin::*;
-    if !matches!(builtin, Add | Subtract | Multiply | Quotient | Divide | Remainder | Negate | Trim)
-    {
+    if !matches!(
+        builtin.on_any_numbers(),
+        Add | Subtract | Multiply | Quotient | Divide | Remainder | Negate | Trim
+    ) {
         return None;
     }
     let values: Vec<Value> = parts.iter().map(|part| part.known.clone()).collect::<Option<_>>()?;

@@ -7,6 +7,7 @@
 
 mod agent;
 mod annotation;
+mod braces;
 mod call;
 mod construct;
 mod derivation;

@@ -130,7 +130,7 @@ impl Checker<'_> {
                     return copy;
                 }
                 let term = self.add(Term::Global(global), span);
-                let does = self.behaviours.once(value.does);
+                let does = self.behaviours.once(value.does, span);
                 return Typed { term, does, rule: "T-Var", ..value };
             }
             Some(DefinitionKind::Action(global, action)) => {

@@ -13,7 +13,7 @@ use core::fmt;
 pub use table::Builtin;
 
 use crate::regex::Regex;
-use crate::value::{MAX_BYTES, MAX_DEPTH, Value};
+use crate::value::{MAX_BYTES, TOO_LARGE, Value};
 
 /// Why a library function has no result.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -26,11 +26,9 @@ pub struct Fault {
 }
 
 impl Fault {
-    /// A value would pass [`MAX_BYTES`] or [`MAX_DEPTH`].
+    /// A value would pass the limits on values.
     pub fn too_large() -> Fault {
-        let megabytes = MAX_BYTES >> 20;
-        let message = format!("the value would be over {megabytes} MB or {MAX_DEPTH} levels deep");
-        Fault { kind: "too_large", message }
+        Fault { kind: "too_large", message: TOO_LARGE.into() }
     }
 
     fn invalid(message: String) -> Fault {
@@ -58,6 +56,11 @@ impl Builtin {
             (Add, [List(a), List(b)]) => sequence::concat(a, b)?,
             (Add | Subtract | Multiply | Quotient | Divide | Remainder, [a, b]) => {
                 number::binary(self, a, b)?
+            }
+            (AddFloats | SubtractFloats | MultiplyFloats, [a, b]) => {
+                let operator = self.on_any_numbers();
+                number::binary(operator, a, b)
+                    .or_else(|_| number::binary(operator, &number::to_float(a)?, b))?
             }
             (Negate | Abs, [a]) => number::unary(self, a)?,
             (Min, [a, b]) => if order(a, b)?.is_le() { a } else { b }.clone(),

@@ -42,12 +42,15 @@ pub fn unary(operator: Builtin, a: &Value) -> Result<Value, Fault> {
 }
 
 pub fn to_int(value: &Value) -> Result<Value, Fault> {
-    let whole = match read(value)? {
-        Value::Float(number) => Value::Float(number - number % 1.0),
-        whole => whole,
+    let whole = match (read(value)?, value.as_str().map(str::trim)) {
+        // Digits that were read as a `Float` may have been rounded.
+        (Value::Float(number), Some(text)) if number.abs() >= 1.0 && !text.contains(['e', 'E']) => {
+            text.split('.').next().and_then(|digits| digits.parse().ok())
+        }
+        (Value::Float(number), _) => Value::Float(number - number % 1.0).as_i64(),
+        (whole, _) => whole.as_i64(),
     };
-    let too_large = || overflow(&format!("to_int({})", value.brief()));
-    whole.as_i64().map(Value::Int).ok_or_else(too_large)
+    whole.map(Value::Int).ok_or_else(|| overflow(&format!("to_int({})", value.brief())))
 }
 
 pub fn to_float(value: &Value) -> Result<Value, Fault> {

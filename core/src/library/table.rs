@@ -19,7 +19,7 @@ macro_rules! library {
     ($($variant:ident($name:literal, $arity:literal, $domain:ident, $signature:literal): $description:literal,)*) => {
         /// A pure function that the language provides. The subject is the first argument.
         ///
-        /// `Quotient` is apart from `Divide` because an `Int` value may have type `Float`.
+        /// Arithmetic on `Float`s is apart, because an `Int` value may have that type.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub enum Builtin {
             $(#[doc = $description] $variant,)*
@@ -46,6 +46,12 @@ library! {
     Subtract("-", 2, Partial, "a - b"):
         "Subtracts.",
     Multiply("*", 2, Partial, "a * b"):
+        "Multiplies.",
+    AddFloats("+", 2, Partial, "Float + Float"):
+        "Adds.",
+    SubtractFloats("-", 2, Partial, "Float - Float"):
+        "Subtracts.",
+    MultiplyFloats("*", 2, Partial, "Float * Float"):
         "Multiplies.",
     Quotient("/", 2, Partial, "Int / Int"):
         "Divides, rounding toward zero.",
@@ -127,10 +133,26 @@ library! {
         "The value that JSON text spells.",
 }
 
+const FLOAT_FORMS: [(Builtin, Builtin); 3] = [
+    (Builtin::Add, Builtin::AddFloats),
+    (Builtin::Subtract, Builtin::SubtractFloats),
+    (Builtin::Multiply, Builtin::MultiplyFloats),
+];
+
 impl Builtin {
     /// The function of that name. Operators have no name.
     pub fn named(name: &str) -> Option<Builtin> {
         Builtin::ALL.iter().copied().find(|it| it.name() == name && !it.is_operator())
+    }
+
+    /// The operator to use where the result is a `Float`, which may pass the range of an `Int`.
+    pub(crate) fn on_floats(self) -> Builtin {
+        FLOAT_FORMS.iter().find(|forms| forms.0 == self).map_or(self, |forms| forms.1)
+    }
+
+    /// The inverse of [`Builtin::on_floats`].
+    pub(crate) fn on_any_numbers(self) -> Builtin {
+        FLOAT_FORMS.iter().find(|forms| forms.1 == self).map_or(self, |forms| forms.0)
     }
 
     /// Its name, or an operator's symbol.

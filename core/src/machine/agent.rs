@@ -9,10 +9,14 @@ use ecow::EcoVec;
 use super::account::Spend;
 use super::answer::{read_answer, read_arguments};
 use super::eval::too_large;
+use super::gate::declared_part;
 use super::thread::{Control, Frame, Request, Thread, ThreadId};
 use super::{Error, Machine, Plan, Rule, Stepped};
-use crate::model::{Message, ModelReply, ModelRequest, Role, Stop, ToolCall, with_labels};
+use crate::model::{
+    Message, ModelReply, ModelRequest, Role, Stop, ToolCall, takes_fields, with_labels,
+};
 use crate::program::{ActionId, ActionKind, Agent, Prompt, Term, Turn};
+use crate::types::Type;
 use crate::value::{Env, MAX_BYTES, TermId, Text, Value};
 
 /// One application of an agent.
@@ -61,10 +65,11 @@ impl Machine {
     ) -> Stepped {
         let (thread, (action, agent)) = (&mut self.threads[id], agent_of(plan, at)?);
         let priced = plan.agent(action).ok_or_else(|| Error::stuck("an agent"))?;
+        let shown = || declared_part(&plan.program[action], &input);
         let (system, user) = match (known, &agent.system) {
             (Some(known), _) => known,
             (None, Some(Prompt::Template(template))) => {
-                return Ok(thread.fill(at, *template, input, None));
+                return Ok(thread.fill(at, *template, shown()?, input, None));
             }
             (None, Some(Prompt::Fixed(system))) => (Some(system.clone()), None),
             (None, None) => (None, None),
@@ -72,10 +77,11 @@ impl Machine {
         let user = match (user, &agent.user) {
             (Some(user), _) => user,
             (None, Some(Prompt::Template(template))) => {
-                return Ok(thread.fill(at, *template, input, Some(system.into())));
+                return Ok(thread.fill(at, *template, shown()?, input, Some(system.into())));
             }
             (None, Some(Prompt::Fixed(user))) => user.clone(),
-            (None, None) => input.to_text(),
+            (None, None) if matches!(plan.program[action].input, Type::Str) => input.to_text(),
+            (None, None) => shown()?.to_text(),
         };
         let (profile, history) = (priced.profile.clone(), thread.context.history.clone());
         let request = ModelRequest {
@@ -209,7 +215,7 @@ impl Machine {
             (None, Some(_)) if !reply.tool_calls.is_empty() => {
                 talk.plan_calls(name, agent, &request, reply)
             }
-            (None, _) => match read_answer(&talk.request.profile.output, &reply) {
+            (None, _) => match read_answer(&talk.request.profile, &reply) {
                 Ok(answer) => Ok(thread.answer(answer)),
                 Err(problem) => {
                     let error = Error::new(
@@ -231,16 +237,20 @@ impl Machine {
 }
 
 impl Conversation {
-    /// Reads a call of `terminate`, unless that is a real tool, as a plain answer.
+    /// Reads a call of `terminate`, unless that is a real tool, as a plain answer. Beside other
+    /// calls it is left to be refused, since the answer may count on calls that were never made.
     fn take_terminate(&self, reply: &mut ModelReply) {
-        let Some(call) = reply.tool_calls.iter().find(|call| call.name == "terminate") else {
-            return;
-        };
-        if self.request.profile.tools.iter().any(|tool| tool.name == call.name) {
+        let ([call], profile) = (&*reply.tool_calls, &self.request.profile) else { return };
+        if call.name != "terminate" || profile.tools.iter().any(|tool| tool.name == call.name) {
             return;
         }
         let arguments = call.arguments.as_str().and_then(|json| Value::from_json(json).ok());
         reply.text = match arguments.as_ref().unwrap_or(&call.arguments) {
+            whole @ Value::Record(_)
+                if takes_fields(&profile.output) && profile.output.admits(whole) =>
+            {
+                whole.to_text()
+            }
             Value::Record(fields) if fields.len() == 1 => {
                 fields.iter().map(|(_, answer)| answer.to_text()).collect()
             }
@@ -308,11 +318,12 @@ impl Thread {
         &mut self,
         at: TermId,
         template: TermId,
+        shown: Value,
         input: Value,
         system: Option<Box<Option<Text>>>,
     ) -> super::Moved {
-        self.frames.push(Frame::Prompt { term: at, input: input.clone(), system });
-        (self.control, self.env) = (Control::Apply(template, input), Env::default());
+        self.frames.push(Frame::Prompt { term: at, input, system });
+        (self.control, self.env) = (Control::Apply(template, shown), Env::default());
         Rule::Prompt.at(at)
     }
 

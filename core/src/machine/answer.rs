@@ -3,7 +3,7 @@
 use alloc::format;
 use alloc::string::{String, ToString};
 
-use crate::model::{ModelReply, labels_of, takes_fields};
+use crate::model::{ModelReply, Profile, labels_of, takes_fields};
 use crate::program::{find_label, same_label};
 use crate::types::Type;
 use crate::value::Value;
@@ -11,8 +11,8 @@ use crate::value::Value;
 const END_OF_REASONING: &str = "</think>";
 
 /// The answer in a reply, or the problem to quote to the model.
-pub(super) fn read_answer(ty: &Type, reply: &ModelReply) -> Result<Value, String> {
-    let text = &reply.text;
+pub(super) fn read_answer(profile: &Profile, reply: &ModelReply) -> Result<Value, String> {
+    let (ty, text) = (&profile.output, &reply.text);
     if !reply.tool_calls.is_empty() && text.is_empty() {
         return Err("it calls a tool, and the agent has none".into());
     }
@@ -20,7 +20,7 @@ pub(super) fn read_answer(ty: &Type, reply: &ModelReply) -> Result<Value, String
         || text.split_once(END_OF_REASONING).map(|(_, answer)| answer.trim_start());
     match ty.bare() {
         // Prose may well mention the closing tag, so only a leading block is taken for reasoning.
-        Type::Str if text.trim_start().starts_with("<think>") => {
+        Type::Str if !profile.labels.is_empty() || text.trim_start().starts_with("<think>") => {
             return Ok(after_reasoning().unwrap_or(text).into());
         }
         Type::Str => return Ok(text.clone().into()),
@@ -49,15 +49,17 @@ pub(super) fn read_answer(ty: &Type, reply: &ModelReply) -> Result<Value, String
     })
 }
 
-/// The inside of a code fence.
+/// The inside of a code fence. Amid prose, a lone word or number may be a quotation and no answer.
 fn unfence(text: &str) -> Option<&str> {
-    let (inside, _) = text.split_once("```")?.1.rsplit_once("```")?;
+    let (before, rest) = text.split_once("```")?;
+    let (inside, after) = rest.rsplit_once("```")?;
     let is_language = |line: &str| line.trim().chars().all(|c| c.is_ascii_alphanumeric());
     let body = match inside.split_once('\n') {
         Some((first, rest)) if is_language(first) && !rest.trim().is_empty() => rest,
         _ => inside.strip_prefix("json").unwrap_or(inside),
     };
     Some(body.trim())
+        .filter(|body| before.is_empty() && after.is_empty() || body.starts_with(['{', '[']))
 }
 
 /// What a reply that is one word may mean.

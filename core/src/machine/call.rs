@@ -68,7 +68,7 @@ impl Machine {
     }
 
     /// The action that an approved value goes straight to.
-    fn awaiting_approval(&self, thread: &Thread) -> Option<ActionId> {
+    pub(super) fn awaiting_approval(&self, thread: &Thread) -> Option<ActionId> {
         let program = self.program();
         let frame = thread.frames.last()?;
         let (operand, env) = match (frame, &program[frame.term()]) {

@@ -7,7 +7,7 @@ use super::thread::{Control, Each, Frame, Installed, Thread, ThreadId};
 use super::{Error, Machine, Plan, Rule, Stepped};
 use crate::library::Builtin;
 use crate::program::{Pattern, Term};
-use crate::value::{Closure, Env, List, MAX_BYTES, MAX_DEPTH, TermId, Text, Value};
+use crate::value::{Closure, Env, List, MAX_BYTES, TOO_LARGE, TermId, Text, Value};
 
 /// The part of a term that is evaluated in that place, for terms that evaluate all their parts first.
 pub(super) fn part(term: &Term, index: usize) -> Option<TermId> {
@@ -65,13 +65,7 @@ pub(super) fn within_limits(value: Value) -> Result<Value, Error> {
 }
 
 pub(super) fn too_large() -> Error {
-    let megabytes = MAX_BYTES >> 20;
-    Error::new(
-        "too_large",
-        alloc::format!(
-            "a value is larger than {megabytes} MiB or more than {MAX_DEPTH} levels deep"
-        ),
-    )
+    Error::new("too_large", TOO_LARGE)
 }
 
 impl Machine {

@@ -181,6 +181,9 @@ impl Machine {
         else {
             return false;
         };
+        if program[footprints].shares_values {
+            return false;
+        }
         // A `Map` has one footprint, which stands for each item.
         let footprints = &program[footprints].branches;
         let footprint = |branch: u32| {

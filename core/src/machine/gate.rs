@@ -8,7 +8,7 @@ use super::thread::{Control, Frame, Progress, Request, ThreadId};
 use super::unwind::arm_for;
 use super::{Error, Event, EventKind, Machine, Moved, Plan, Rule, Stepped, Ticket};
 use crate::policy::{self, Clause, Gate, Monitor};
-use crate::program::{ActionId, ActionKind, ScopeId, Tool};
+use crate::program::{Action, ActionId, ActionKind, ScopeId, Tool};
 use crate::syntax::ast::ToolClass;
 use crate::value::{TermId, Value};
 
@@ -266,10 +266,13 @@ impl Machine {
         handled: bool,
         step: fn(&mut Monitor, &[Clause], &policy::Request<'_>),
     ) {
+        let is_approval = Some(request.action) == plan.approve;
+        let purpose = is_approval.then(|| self.awaiting_approval(&self.threads[id])).flatten();
         self.each_scope(id, |scope| {
             if scope.watches(request) {
+                let seen = policy::Request { purpose, ..watched(plan, request, handled) };
                 let clauses = scope.clauses(plan);
-                step(&mut scope.monitor, clauses, &watched(plan, request, handled));
+                step(&mut scope.monitor, clauses, &seen);
             }
         });
     }
@@ -334,22 +337,9 @@ impl Machine {
         let timeout = match &action.kind {
             ActionKind::Model(agent) => agent.timeout.or(plan.settings.timeout),
             ActionKind::Tool(Tool { class, .. }) => {
-                // The host gets the fields that the tool declares, and no others.
-                match action.input.conform(request.argument.clone()) {
+                match declared_part(action, &request.argument) {
                     Ok(argument) => request.argument = argument,
-                    Err(mismatch) => {
-                        let message = format!(
-                            "the argument of `{}` does not have its type: {mismatch}",
-                            action.name
-                        );
-                        return self.conclude(
-                            plan,
-                            id,
-                            &request,
-                            Err(Error::new("invalid_argument", message)),
-                            None,
-                        );
-                    }
+                    Err(error) => return self.conclude(plan, id, &request, Err(error), None),
                 }
                 self.threads[id].irreversible += u32::from(*class == ToolClass::Irreversible);
                 plan.settings.timeout
@@ -361,8 +351,9 @@ impl Machine {
             }
             ActionKind::Read(region) | ActionKind::Write(region) => {
                 let (time, writes) = (self.time(), matches!(action.kind, ActionKind::Write(_)));
-                let result =
-                    self.store.access(&plan.program, *region, writes, &request.argument, time);
+                let result = declared_part(action, &request.argument).and_then(|argument| {
+                    self.store.access(&plan.program, *region, writes, &argument, time)
+                });
                 return self.conclude(plan, id, &request, result, None);
             }
         };
@@ -407,6 +398,15 @@ impl Machine {
     }
 }
 
+/// What may leave the machine of an action's argument: the fields that its type names, and no others.
+pub(super) fn declared_part(action: &Action, argument: &Value) -> Result<Value, Error> {
+    action.input.conform(argument.clone()).map_err(|mismatch| {
+        let name = &action.name;
+        let message = format!("the argument of `{name}` does not have its type: {mismatch}");
+        Error::new("invalid_argument", message)
+    })
+}
+
 fn watched<'a>(plan: &'a Plan, request: &'a Request, handled: bool) -> policy::Request<'a> {
     let Request { action, argument, id, .. } = request;
     policy::Request {
@@ -415,5 +415,6 @@ fn watched<'a>(plan: &'a Plan, request: &'a Request, handled: bool) -> policy::R
         argument,
         handled,
         branch: &id.branch,
+        purpose: None,
     }
 }

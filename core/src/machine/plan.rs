@@ -78,8 +78,8 @@ impl Plan {
         for global in &plan.program.globals {
             plan.functions.push(plan.is_operand(global.term));
         }
-        let limits = plan.program.scopes.iter().map(|scope| &scope.limits);
-        limits.chain([&plan.settings.budget]).try_for_each(|limits| plan.accept_limits(limits))?;
+        plan.program.scopes.iter().try_for_each(|scope| plan.know_prices(&scope.escaping))?;
+        plan.accept_limits(&plan.settings.budget)?;
         Ok(plan)
     }
 
@@ -103,7 +103,7 @@ impl Plan {
         self.agent(action).map(|agent| &agent.profile)
     }
 
-    /// Fails if the limits can't be kept.
+    /// Fails if the host's limits can't be kept.
     pub(crate) fn accept_limits(&self, limits: &Limits) -> Result<(), Error> {
         if !limits.usd.into_iter().chain(limits.seconds).all(is_amount) {
             return Err(Error::new(
@@ -111,11 +111,13 @@ impl Plan {
                 "a budget's `usd` and `seconds` must be at least 0",
             ));
         }
-        let mut agents = self.program.escaping.iter().filter_map(|action| self.agent(*action));
-        let Some(agent) = limits.usd.and_then(|_| agents.find(|agent| agent.price.is_none()))
-        else {
-            return Ok(());
-        };
+        limits.usd.map_or(Ok(()), |_| self.know_prices(&self.program.escaping))
+    }
+
+    /// Fails unless each agent among the actions has a price.
+    fn know_prices(&self, actions: &[ActionId]) -> Result<(), Error> {
+        let mut agents = actions.iter().filter_map(|action| self.agent(*action));
+        let Some(agent) = agents.find(|agent| agent.price.is_none()) else { return Ok(()) };
         let Profile { agent, model, .. } = &*agent.profile;
         let cause = match model.as_ref().or(self.settings.model.as_ref()) {
             Some(model) => format!("the price of `{model}` is unknown; give it in `prices`"),

@@ -19,6 +19,8 @@ pub struct Request<'a> {
     pub handled: bool,
     /// The path of the branch that makes it.
     pub branch: &'a [u32],
+    /// For an approval, the action that the approver was told it is for.
+    pub purpose: Option<ActionId>,
 }
 
 /// Whether a request may go on. A refusal holds the index of its clause.
@@ -54,6 +56,8 @@ struct Mark {
     branch: Vec<u32>,
     handled: bool,
     approved: Option<Value>,
+    /// The only action that may use it.
+    purpose: Option<ActionId>,
 }
 
 impl Watch {
@@ -63,8 +67,11 @@ impl Watch {
             request.branch.starts_with(&mark.branch)
                 && (request.handled || !mark.handled)
                 && mark.approved.as_ref().is_none_or(|value| value == request.argument)
+                && mark.purpose.is_none_or(|action| action == request.action)
         });
-        usable.max_by_key(|(_, mark)| (mark.branch.len(), mark.handled)).map(|(index, _)| index)
+        usable
+            .max_by_key(|(_, mark)| (mark.purpose.is_some(), mark.branch.len(), mark.handled))
+            .map(|(index, _)| index)
     }
 }
 
@@ -144,6 +151,7 @@ impl Monitor {
                     branch: branch.into(),
                     handled,
                     approved: approved.cloned(),
+                    purpose: approved.and(request.purpose),
                 });
             }
         }

@@ -68,6 +68,8 @@ pub struct Scope {
     pub clauses: Vec<Clause>,
     /// Its `limit(…)`.
     pub limits: Limits,
+    /// The actions that a run may send to the host inside it. They are listed if it limits `usd`.
+    pub escaping: Vec<ActionId>,
 }
 
 /// What the branches of a `Pair`, `Par` or `Map` may do.
@@ -75,6 +77,8 @@ pub struct Scope {
 pub struct Fork {
     /// For each branch, the actions that it may request, sorted, whatever functions are passed in.
     pub branches: Vec<Vec<ActionId>>,
+    /// Whether several branches name top-level values that act, which only the first may evaluate.
+    pub shares_values: bool,
 }
 
 macro_rules! tables {
@@ -174,11 +178,15 @@ pub fn find_label<'a>(
 }
 
 /// Whether a reply names a label: the whole of it, ignoring case and surrounding space, quotes and
-/// punctuation. [`find_label`] tries closer matches first, so `C` and `C++` stay apart.
+/// punctuation. A mark that changes the meaning is kept, so `-1` is not `1`, and `C++` is not `C`.
 pub fn same_label(reply: &str, label: &str) -> bool {
     fn word(text: &str) -> &str {
-        text.trim_matches(|c: char| !c.is_alphanumeric())
+        let word = text.trim_matches(|c: char| !c.is_alphanumeric());
+        let (before, after) = text.split_once(word).unwrap_or_default();
+        let is_number = word.starts_with(|c: char| c.is_ascii_digit());
+        let start = if is_number { before.trim_end_matches(['-', '.']) } else { before }.len();
+        &text[start..text.len() - after.trim_start_matches(['+', '#']).len()]
     }
     let folded = |text| word(text).chars().flat_map(char::to_lowercase);
-    !word(label).is_empty() && folded(reply).eq(folded(label))
+    label.contains(char::is_alphanumeric) && folded(reply).eq(folded(label))
 }

@@ -116,7 +116,10 @@ impl Run {
     pub(super) fn catch_up(&mut self) -> Result<(), Error> {
         while self.poll(u32::MAX) != Poll::Stopped {}
         match self.machine.result() {
-            Some(Err(error)) if error.kind == "diverged" => Err(error.clone()),
+            // An error with a place was raised by the program, whatever its kind.
+            Some(Err(error)) if error.kind == "diverged" && error.span.is_none() => {
+                Err(error.clone())
+            }
             _ => Ok(()),
         }
     }

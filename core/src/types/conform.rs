@@ -6,7 +6,7 @@ use alloc::vec::Vec;
 
 use super::{RecordType, Type};
 use crate::schema::{Kind, Mismatch};
-use crate::value::{List, MAX_BYTES, MAX_DEPTH, Record, Value};
+use crate::value::{List, Record, TOO_LARGE, Value};
 
 /// How far a value may be changed to make it fit.
 #[derive(Clone, Copy, PartialEq)]
@@ -28,9 +28,7 @@ impl Type {
     /// every field.
     pub fn conform(&self, value: Value) -> Result<Value, Mismatch> {
         if !value.fits() {
-            let megabytes = MAX_BYTES >> 20;
-            let problem = format!("the value is over {megabytes} MB or {MAX_DEPTH} levels deep");
-            return Err(Mismatch::new(problem));
+            return Err(Mismatch::new(TOO_LARGE));
         }
         Ok(self.fit(&value, Licence::Fields)?.unwrap_or(value))
     }
@@ -60,8 +58,10 @@ impl Type {
             (Type::Int, Value::Float(number))
                 if licence != Licence::None && number % 1.0 == 0.0 =>
             {
-                let too_large = || Mismatch::expected("an integer within 64 bits", value);
-                Ok(Some(Value::Int(value.as_i64().ok_or_else(too_large)?)))
+                // From here on, the digits that were written may not be the ones that were read.
+                let exact = value.as_i64().filter(|whole| whole.unsigned_abs() < 1 << 53);
+                let wanted = "an integer within 64 bits, with no point or exponent";
+                Ok(Some(Value::Int(exact.ok_or_else(|| Mismatch::expected(wanted, value))?)))
             }
             _ if self.is_leaf_for(value) => Ok(None),
             _ => Err(Mismatch::expected(&self.phrase(), value)),

@@ -1,6 +1,6 @@
 //! Values as JSON.
 
-use alloc::string::String;
+use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 use core::fmt;
 
@@ -10,9 +10,11 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use super::{List, Text, Value};
 
 impl Value {
-    /// Reads JSON text.
+    /// Reads JSON text. An integer past 64 bits is a `Float`, or an error if that would round it.
     pub fn from_json(json: &str) -> Result<Value, serde_json::Error> {
-        serde_json::from_str(json)
+        let value = serde_json::from_str(json)?;
+        long_integers(json).try_for_each(|digits| wide_integer(digits).map(drop))?;
+        Ok(value)
     }
 
     /// Writes compact JSON.
@@ -28,6 +30,36 @@ impl Value {
             other => super::text(&other.to_json()),
         }
     }
+}
+
+/// The integers in well-formed JSON that do not fit an `Int`. The parser reads them as floats.
+fn long_integers(json: &str) -> impl Iterator<Item = &str> {
+    const DIGITS: usize = 19;
+    let bytes = json.as_bytes();
+    // Each has ten digits in a row from a multiple of ten, which most texts are soon seen to lack.
+    let has_any =
+        bytes.chunks_exact(DIGITS.div_ceil(2)).any(|it| it.iter().all(u8::is_ascii_digit));
+    let (mut quoted, mut escaped) = (false, false);
+    let ends_number = move |c: char| {
+        quoted ^= c == '"' && !escaped;
+        escaped = c == '\\' && !escaped;
+        quoted || !matches!(c, '0'..='9' | '-' | '+' | '.' | 'e' | 'E')
+    };
+    let numbers = if has_any { json } else { "" }.split(ends_number);
+    numbers
+        .filter(|it| it.len() >= DIGITS && !it.contains(['.', 'e', 'E']))
+        .filter(|digits| digits.parse::<i64>().is_err())
+}
+
+/// The float that is written with these digits, as JavaScript writes `1e20`.
+fn wide_integer<E: de::Error>(digits: &str) -> Result<Value, E> {
+    let float = Value::Float(serde_json::from_str(digits).map_err(E::custom)?);
+    let shortest: String =
+        float.to_json().chars().take_while(|c| *c != 'e').filter(|c| *c != '.').collect();
+    if shortest.trim_end_matches('0') == digits.trim_end_matches('0') {
+        return Ok(float);
+    }
+    Err(E::custom(format_args!("{digits} is too large for a 64-bit `Int`")))
 }
 
 impl Serialize for Value {
@@ -82,8 +114,7 @@ impl<'de> Visitor<'de> for ValueVisitor {
     }
 
     fn visit_u64<E: de::Error>(self, number: u64) -> Result<Value, E> {
-        let too_large = |_| E::custom(format_args!("{number} is too large for a 64-bit `Int`"));
-        i64::try_from(number).map(Value::Int).map_err(too_large)
+        i64::try_from(number).map(Value::Int).or_else(|_| wide_integer(&number.to_string()))
     }
 
     fn visit_f64<E>(self, number: f64) -> Result<Value, E> {

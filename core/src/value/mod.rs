@@ -27,6 +27,8 @@ pub fn text(string: &str) -> Text {
 pub const MAX_DEPTH: u32 = 100;
 /// How large a value may be, in bytes, with shared parts counted each time that they occur.
 pub const MAX_BYTES: u32 = 64 << 20;
+/// What is said of a value that is past either limit.
+pub(crate) const TOO_LARGE: &str = "a value is larger than 64 MiB or more than 100 levels deep";
 
 /// A value. Tuples are lists, and labels are strings.
 #[derive(Clone, Debug, Default)]

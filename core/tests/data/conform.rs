@@ -22,7 +22,7 @@ fn a_record_is_tidied_or_refused() {
         {"n":1,"to":"a"} => {"n":1,"to":"a"}
         {"to":"a","bcc":"b","n":2.0,"cc":null} => {"to":"a","n":2}
         {"to":"a","n":1.5} => at `.n`: expected an integer, found 1.5
-        {"to":"a","n":1e30} => at `.n`: expected an integer within 64 bits, found 1e+30
+        {"to":"a","n":1e30} => at `.n`: expected an integer within 64 bits, with no point or exponent, found 1e+30
         {"to":null,"n":1} => at `.to`: expected a string, found null
         {"to":"a","n":1,"cc":["b",3]} => at `.cc[1]`: expected a string, found 3
         {"to":"a"} => at `.n`: a required field is missing

@@ -26,7 +26,14 @@ impl Watched {
     fn request(&mut self, name: &str, argument: impl Into<Value>, branch: &[u32]) -> Gate {
         let action = self.program.actions.iter().position(|action| action.name == name).unwrap();
         let (action, argument) = (ActionId(action as u32), &argument.into());
-        let request = Request { program: &self.program, action, argument, handled: false, branch };
+        let request = Request {
+            program: &self.program,
+            action,
+            argument,
+            handled: false,
+            branch,
+            purpose: None,
+        };
         let gate = self.monitor.gate(&self.clauses, &request);
         if gate == Gate::Pass {
             self.monitor.advance(&self.clauses, &request);

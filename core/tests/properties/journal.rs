@@ -52,7 +52,8 @@ fn a_replay_gives_the_recorded_events_and_outcome() {
 fn cut_and_resume(case: &mut Case, cuts: impl Fn(&str) -> Vec<usize>) -> Verdict {
     // Which of two failures comes first is up to the schedule, so only one of the two is varied.
     let failures = case.rng.bool();
-    let (generated, checked) = lawful(case, Features { failures, scopes: failures, slip: false });
+    let (generated, checked) =
+        lawful(case, Features { failures, scopes: failures, ..Features::ALL });
     let program = accepted(&checked)?;
     let temper = if failures { Temper::Unlucky } else { Temper::Kind };
     let host = Host { by_id: true, ..Host::new(&mut case.rng, temper) };

@@ -26,9 +26,14 @@ fn checked_programs_keep_every_promise_under_a_hostile_host() {
         "cancelled",
         "secret",
         "tight",
+        "trust",
+        "schema",
+        "row",
+        "usd",
+        "seconds",
     ];
     for_all(1, &situations, |case| {
-        let features = Features { failures: true, scopes: case.rng.u8(..4) > 0, slip: false };
+        let features = Features { scopes: case.rng.u8(..4) > 0, clock: true, ..Features::ALL };
         let (generated, checked) = lawful(case, features);
         let program = accepted(&checked)?;
         let analysis = checked.analysis.unwrap();
@@ -59,6 +64,15 @@ fn checked_programs_keep_every_promise_under_a_hostile_host() {
         case.note("handled", occurs(EventKind::Handled));
         case.note("denied", occurs(EventKind::Denied));
         case.note("cancelled", occurs(EventKind::Cancelled));
+        let says = |text| {
+            let mut errors = events.iter().filter_map(|it| it.value.as_ref()?.field("message"));
+            errors.any(|message| message.to_text().contains(text))
+        };
+        case.note("trust", events.iter().any(|event| event.action == "trust"));
+        case.note("schema", says("the argument of `rate`"));
+        case.note("row", generated.source.contains(" !["));
+        case.note("usd", says(" usd"));
+        case.note("seconds", says("limit of seconds"));
         case.note("secret", seen.journal.contains("[secret password]"));
         case.note(
             "tight",
@@ -128,7 +142,7 @@ pub fn amend(case: &mut Case, mut generated: Generated) -> (Generated, Checked) 
             if policy.flow == "main" {
                 generated.spec.retain(|it| it.to_string() != generated.source[range.clone()]);
             }
-            generated.source.replace_range(range, "allow(llm, io, state)");
+            generated.source.replace_range(range, "allow(llm, io, state, trust)");
         }
     }
 }
@@ -173,9 +187,14 @@ fn types_hold(program: &Program, generated: &Generated, seen: &Observed) -> Verd
             }
             _ => continue,
         };
-        ensure!(ty.admits(value), "`{}` met {}, which is no {ty}", action.name, value.to_json());
+        // A schema's constraints are checked after the request, and before the host is called.
+        let is_stopped = || seen.sent.iter().all(|sent| sent.id != event.id.to_string());
+        let is_typed = ty.admits(value) || ty.shape().admits(value) && is_stopped();
+        ensure!(is_typed, "`{}` met {}, which is no {ty}", action.name, value.to_json());
         let needs_trust = event.action == "execute" && event.kind == EventKind::Request;
-        ensure!(!needs_trust || !value.to_text().contains(TAINT), "outside text was trusted");
+        let vouches = |it: &Event| it.action == "trust" && it.value.as_ref() == Some(value);
+        let is_safe = || !value.to_text().contains(TAINT) || seen.events.iter().any(vouches);
+        ensure!(!needs_trust || is_safe(), "outside text was trusted");
     }
     Ok(())
 }
@@ -243,10 +262,15 @@ fn cost_is_within_bounds(
         (tokens, bound.tokens),
         (cost.calls, budget.calls),
         (tokens, budget.tokens),
-        (cost.calls, generated.limit.map(|limit| limit.0)),
-        (tokens, generated.limit.map(|limit| limit.1)),
+        (cost.calls, generated.limit.calls),
+        (tokens, generated.limit.tokens),
     ];
-    let amounts = [(usd, bound.usd), (usd, budget.usd), (cost.millis as f64 / 1e3, bound.seconds)];
+    let amounts = [
+        (usd, bound.usd),
+        (usd, budget.usd),
+        (usd, generated.limit.usd),
+        (cost.millis as f64 / 1e3, bound.seconds),
+    ];
     let within = counts.iter().all(|(spent, most)| most.is_none_or(|most| *spent <= most))
         && amounts.iter().all(|(spent, most)| most.is_none_or(|most| *spent <= most + 1e-12));
     ensure!(within && cost.overspent == 0, "{cost:?} passes the limit, {budget:?} or {bound:?}");

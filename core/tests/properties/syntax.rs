@@ -8,7 +8,7 @@ use crate::{Verdict, ensure, for_all, same};
 #[test]
 fn printing_then_parsing_gives_the_same_tree() {
     for_all(8, &[], |case| {
-        let features = Features { failures: true, scopes: true, slip: true };
+        let features = Features { slip: true, ..Features::ALL };
         case.source = generate::program(&mut case.rng, features).source;
         let printed = print(&parse(&case.source, 0).module);
         let (before, after) = (tree(&case.source)?, tree(&printed)?);

@@ -17,6 +17,21 @@ fn a_reply_is_read_as_its_type() {
         ("[Int]", "[1, 2", "invalid_output"),
         ("Bool", " Yes.", "true"),
         ("Bool", "yes and no", "invalid_output"),
+        ("Bool", "```\ntrue\n```", "true"),
+        ("Bool", "No. It is ```true``` only on Sundays.", "invalid_output"),
+        ("Int", "9007199254740993", "9007199254740993"),
+        ("Int", "9007199254740993.0", "invalid_output"),
+        ("[Any]", "[123456789012345678901234567890]", "invalid_output"),
+        ("[Any]", "[-9223372036854775809]", "invalid_output"),
+        (
+            "[Any]",
+            r#"["\"123456789012345678901", 10000000000000000000]"#,
+            r#"["\"123456789012345678901",1e+19]"#,
+        ),
+        ("\"1\" | \"5\"", "-1", "invalid_output"),
+        ("\"1\" | \"5\"", ".5", "invalid_output"),
+        ("\"1\" | \"-1\"", "**-1**", "\"-1\""),
+        ("\"C\" | \"Go\"", "C#", "invalid_output"),
         ("Int", "42.", "42"),
         ("Int", "4.5", "invalid_output"),
         ("\"safe\" | \"unsafe\"", "**UNSAFE**", "\"unsafe\""),
@@ -52,7 +67,57 @@ fn a_classifier_is_told_its_labels() {
         "\"x\"",
     );
     assert_eq!(host.contents("c")[0], "Sort.\n\nAnswer with exactly one of: up, down");
-    assert_eq!(host.reply("c", text("'Up'.")).end(), "\"X\"");
+    assert_eq!(host.reply("c", text("not down</think>'Up'.")).end(), "\"X\"");
+}
+
+#[test]
+fn a_model_and_a_store_get_only_the_declared_fields() {
+    let source = "memory seen: { q: Str }
+agent plain: { q: Str } -> Str
+agent filled: { q: Str } -> Str { user: \"About {{input}}\" }
+flow main(q: Str) = let row = { q, pin: 1234 } in seen.set(q, row); Pair(plain, filled)(row)";
+    let host = Host::start(source, "\"x\"");
+    assert_eq!(host.contents("plain"), [r#"{"q":"x"}"#]);
+    assert_eq!(host.contents("filled"), [r#"About {"q":"x"}"#]);
+    assert_eq!(host.run.outcome().store.to_json(), r#"{"seen":[{"key":"x","value":{"q":"x"}}]}"#);
+}
+
+#[test]
+fn a_schema_is_kept_by_what_a_model_or_a_store_is_given() {
+    let short = r#"Json({ type: "string", maxLength: 2 })"#;
+    for source in [
+        format!("agent a: {short} -> Str\nflow main(x: Str) = a(x)"),
+        format!("memory m: {short}\nflow main(x: Str) = m.set(x, x)"),
+    ] {
+        assert_eq!(Host::start(&source, "\"long\"").end(), "invalid_argument");
+    }
+}
+
+#[test]
+fn terminate_gives_a_record_whole_and_never_hides_another_call() {
+    let source = "tool send: Str -> Unit\nagent main: Str -> { total: Int } { tools: [send] }";
+    let (send, end) = (("send", r#"{"input":"x"}"#), ("terminate", r#"{"total":3}"#));
+    let mut host = Host::start(source, "\"x\"");
+    assert_eq!(host.reply("main", calls(&[send, end])).open(), "send@1");
+    host.reply("send", Reply::Value(Value::Unit));
+    assert_eq!(host.reply("main", calls(&[end])).end(), r#"{"total":3}"#);
+}
+
+#[test]
+fn an_approval_serves_only_the_action_that_the_approver_saw() {
+    let tools = "tool read: Str -> Unit readonly\ntool erase: Str -> Unit\n";
+    let grant = r#"{"grant":"approve >> read & approve >> erase"}"#;
+    let path = r#"{"input":"x"}"#;
+    let mut host =
+        Host::with(&format!("{tools}agent main {{ tools: [read, erase] }}"), "\"x\"", grant);
+    host.reply("main", calls(&[("read", path), ("erase", path)]));
+    host.reply("approve", Reply::Approved(true)).reply("read", Reply::Value(Value::Unit));
+    assert!(matches!(host.call("approve").kind, CallKind::Approval(Some(name)) if name == "erase"));
+
+    let written = format!("{tools}flow main(x: Str) = read(approve(x)); erase(x)");
+    let mut host = Host::with(&written, "\"x\"", grant);
+    host.reply("approve", Reply::Approved(true));
+    assert_eq!(host.reply("read", Reply::Value(Value::Unit)).end(), "denied");
 }
 
 const CLERK: &str = "tool find: Str -> [Str] readonly\ntool refund: { amount: Int } -> Unit

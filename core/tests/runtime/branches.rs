@@ -105,3 +105,11 @@ fn cancelling_aborts_each_call_and_resuming_sends_it_again() {
         host.run.outcome()
     );
 }
+
+#[test]
+fn a_top_level_value_is_evaluated_by_one_branch() {
+    let source = "agent a\nlet topic = a(\"q\")\nflow f(x: Str) = topic\nlet main = Pair(f, f)";
+    let mut host = Host::start(source, "\"x\"");
+    assert_eq!(host.open(), "a@0.0.0");
+    assert_eq!(host.reply("a", text("one")).end(), r#"["one","one"]"#);
+}

@@ -82,3 +82,18 @@ fn a_request_past_max_input_bytes_is_not_sent() {
     assert_eq!(Host::start(source, "\"four\"").open(), "a@0");
     assert_eq!(Host::start(source, "\"five.\"").end(), "input_too_large");
 }
+
+#[test]
+fn a_limit_on_money_needs_only_the_prices_inside_it() {
+    let refusal = |main| {
+        let source = format!(
+            "agent priced {{ model: \"gpt-4o-mini\" }}\nagent free
+flow capped(f: Str -> Str, x: Str) limit(usd: 1) = f(x)
+flow unused(x: Str) limit(usd: 1) = free(x)\nflow main(x: Str) = {main}"
+        );
+        plan(program(&source), Settings::default()).err().map(|error| error.kind)
+    };
+    assert_eq!(refusal("free(capped(priced, x))"), None);
+    assert_eq!(refusal("free(handle capped(free, x) with { free(y) => resume y })"), None);
+    assert_eq!(refusal("priced(capped(free, x))").unwrap(), "unknown_price");
+}

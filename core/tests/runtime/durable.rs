@@ -172,3 +172,10 @@ fn stored_journals_still_open() {
         assert_eq!(Host::resume(journal, Resumption::default()).unwrap().end(), end);
     }
 }
+
+#[test]
+fn a_program_cannot_pass_its_own_failure_off_as_divergence() {
+    let source = r#"flow main(kind: Str) -> Str = fail({ kind, message: "" })"#;
+    let journal = Host::start(source, r#""diverged""#).run.journal();
+    assert!(Host::resume(&journal, Resumption::default()).is_ok());
+}

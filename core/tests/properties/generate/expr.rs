@@ -236,8 +236,12 @@ impl Generator<'_> {
     fn action(&mut self, ty: &Ty, depth: u32) -> Option<String> {
         let forms: &[&str] = match (ty, self.rng.u8(..5)) {
             (_, 0) => &["approve($0)"],
-            (Ty::Int, 1) => &[r#"prefs.get("a", $I)"#, "prefs.get($S, 0)"],
-            (Ty::Str, 1) => &["login({ user: $S, key: password })", r#"execute("list")"#],
+            (Ty::Int, 1) => &[r#"prefs.get("a", $I)"#, "prefs.get($S, 0)", "rate(length($S))"],
+            (Ty::Str, 1) => &[
+                "login({ user: $S, key: password })",
+                r#"execute("list")"#,
+                r#"execute(trust($S, "it is ours"))"#,
+            ],
             _ => {
                 let fitting: Vec<_> = ACTIONS.into_iter().filter(|row| row.2() == *ty).collect();
                 let (name, input, _) = self.rng.choice(fitting)?;
@@ -263,18 +267,18 @@ impl Generator<'_> {
     fn handled(&mut self, ty: &Ty, depth: u32) -> String {
         let (body, inside) =
             self.watching(|g| format!("({}; {})", g.statement(depth), g.expr(ty, depth)));
-        if self.chance(6) {
+        if self.chance(6) && !inside.top_level {
             return format!("(handle {body} with dry)");
         }
         // An arm acts at the place of the request, which may be inside a `Guard`.
-        let banned = Hazards { irreversible: inside.guard, guard: false };
+        let banned = Hazards { irreversible: inside.guard, ..Hazards::default() };
         let others = [("approve", Ty::Unit, Ty::Bool), ("prefs.set", Ty::Unit, Ty::Unit)];
         let mut arms = Vec::new();
         for (name, input, output) in
             ACTIONS.map(|row| (row.0, row.1, row.2())).into_iter().chain(others)
         {
             let occurs = body.contains(name);
-            if self.chance(if occurs { 2 } else { 16 }) {
+            if self.chance(if occurs { 2 } else { 16 }) && !inside.top_level {
                 arms.push(self.banning(banned, |g| g.arm(name, &input, &output, ty, depth)));
             }
         }

@@ -7,6 +7,7 @@ pub mod spec;
 mod ty;
 
 use fastrand::Rng;
+use redexa_core::cost::Limits;
 use redexa_core::value::Value;
 pub use skeleton::skeleton;
 pub use ty::{TAINT, Ty};
@@ -29,7 +30,8 @@ pub const ACTIONS: [Signature; 9] = [
 
 /// The result type of a tool or an agent.
 pub fn output_of(action: &str) -> Ty {
-    ACTIONS.iter().find(|row| row.0 == action).map_or(Ty::Str, |row| row.2())
+    let other = if action == "rate" { Ty::Int } else { Ty::Str };
+    ACTIONS.iter().find(|row| row.0 == action).map_or(other, |row| row.2())
 }
 
 /// Which parts of the language a program may use, beyond those that all do.
@@ -39,6 +41,8 @@ pub struct Features {
     pub failures: bool,
     /// Specs and limits on flows.
     pub scopes: bool,
+    /// `ttl` and limits in seconds, under which a result depends on how long the host takes.
+    pub clock: bool,
     /// One expression that may have the wrong type, or be untrusted where trust is needed.
     pub slip: bool,
 }
@@ -52,16 +56,17 @@ pub struct Generated {
     pub spec: Vec<spec::Clause>,
     /// A spec for the host to grant, over names that the program declares.
     pub grant: Vec<spec::Clause>,
-    /// The `calls` and `tokens` that `main` limits itself to.
-    pub limit: Option<(u64, u64)>,
+    /// What `main` limits itself to.
+    pub limit: Limits,
 }
 
-/// The checker refuses a `Guard` that could repeat an irreversible action, so the generator keeps
-/// the two apart.
+/// The checker refuses a `Guard` that could repeat an irreversible action, and an arm that could
+/// answer for a top-level value, so the generator keeps them apart.
 #[derive(Clone, Copy, Default)]
 struct Hazards {
     irreversible: bool,
     guard: bool,
+    top_level: bool,
 }
 
 #[derive(Clone)]
@@ -113,6 +118,7 @@ impl<'a> Generator<'a> {
     pub fn declare(&mut self, text: &str, also: &str) -> String {
         let steps = self.rng.u8(1..4);
         let tools = format!("tools: [search, send], max_steps: {steps}, max_tool_calls: 3,");
+        let ttl = if self.features.clock { "ttl: 0.03" } else { "" };
         let declarations = [
             "type Note = { to: Str, n: Int }".into(),
             "type Draft = { to: Str, cc?: Str }".into(),
@@ -120,9 +126,10 @@ impl<'a> Generator<'a> {
             "effect Mail extends Net".into(),
             "secret password".into(),
             "memory prefs: Int".into(),
-            "memory chat { size: 4 }".into(),
+            format!("memory chat {{ size: 4, {ttl} }}"),
             "tool search: Str -> [Str] in Net readonly".into(),
-            "tool measure: Str -> Int readonly".into(),
+            r#"tool measure: Str -> Json({ type: "integer", minimum: -1000000 }) readonly"#.into(),
+            r#"tool rate: Json({ type: "integer", maximum: 3 }) -> Int readonly"#.into(),
             "tool login: { user: Str, key: Secret } -> Str readonly".into(),
             "tool execute: Trusted<Str> -> Str readonly".into(),
             "tool save: Note -> Int idempotent".into(),
@@ -167,24 +174,49 @@ impl<'a> Generator<'a> {
             _ => {
                 let (parameter, body) = g.binding(&input, |g| g.expr(&ty, 3));
                 let (.., promises) = g.promises(&body);
-                format!("flow {name}({parameter}: {input}) -> {ty}{promises} =\n  {body}\n")
+                let row = if g.chance(3) { g.row(&body) } else { String::new() };
+                format!("flow {name}({parameter}: {input}) -> {ty}{row}{promises} =\n  {body}\n")
             }
         });
+        let acts = !matches!(form, 1 | 2) || text.contains("(if ");
+        let hazards = Hazards { top_level: hazards.top_level || form < 3 && acts, ..hazards };
         self.scope.push(Binding { name, input: (form > 0).then_some(input), ty, hazards });
         text
     }
 
+    /// A row that covers a body. It is as narrow as the body's own text shows that it can be.
+    fn row(&self, body: &str) -> String {
+        let is_open = self.scope.iter().any(|it| body.contains(&it.name));
+        let effects = [
+            ("llm", "writer judge sorter drafter helper"),
+            ("Net", "search send helper"),
+            ("io", "measure rate login execute save approve helper"),
+            ("state", "prefs chat"),
+            ("trust", "trust"),
+        ];
+        let is_used = |actions: &str| is_open || actions.split(' ').any(|it| body.contains(it));
+        let used: Vec<_> = effects.iter().filter(|it| is_used(it.1)).map(|it| it.0).collect();
+        format!(" ![{}]", used.join(", "))
+    }
+
     /// A spec and a limit for a flow, and their source.
-    fn promises(&mut self, body: &str) -> (Vec<spec::Clause>, Option<(u64, u64)>, String) {
+    fn promises(&mut self, body: &str) -> (Vec<spec::Clause>, Limits, String) {
         if !self.features.scopes {
             return Default::default();
         }
         let clauses = spec::clauses(self.rng, body);
-        let limit = self.chance(3).then(|| (self.rng.u64(1..5), self.rng.u64(300..4000)));
+        let mut sometimes = |range| self.chance(5).then(|| self.rng.u64(range));
+        let limit = Limits {
+            calls: sometimes(1..5),
+            tokens: sometimes(300..4000),
+            usd: sometimes(10..1000).map(|it| it as f64 / 1e5),
+            seconds: sometimes(1..80).filter(|_| self.features.clock).map(|it| it as f64 / 1e3),
+        };
         let mut text = spec::annotation(&clauses);
-        text.extend(
-            limit.map(|(calls, tokens)| format!(" limit(calls: {calls}, tokens: {tokens})")),
-        );
+        if limit != Limits::default() {
+            let fields = serde_json::to_string(&limit).unwrap().replace(['{', '"', '}'], "");
+            text += &format!(" limit({fields})");
+        }
         (clauses, limit, text)
     }
 
@@ -255,20 +287,24 @@ impl<'a> Generator<'a> {
 }
 
 impl Features {
-    /// All that a well-typed program can use.
-    pub const ALL: Features = Features { failures: true, scopes: true, slip: false };
+    /// All that a well-typed program can use, if its runs are to be compared.
+    pub const ALL: Features = Features { failures: true, scopes: true, clock: false, slip: false };
 }
 
 impl Hazards {
-    const IRREVERSIBLE: Hazards = Hazards { irreversible: true, guard: false };
-    const GUARD: Hazards = Hazards { irreversible: false, guard: true };
+    const IRREVERSIBLE: Hazards = Hazards { irreversible: true, guard: false, top_level: false };
+    const GUARD: Hazards = Hazards { irreversible: false, guard: true, top_level: false };
 
     fn of(action: &str) -> Hazards {
-        Hazards { irreversible: matches!(action, "send" | "helper"), guard: false }
+        Hazards { irreversible: matches!(action, "send" | "helper"), ..Hazards::default() }
     }
 
     fn or(self, other: Hazards) -> Hazards {
         let irreversible = self.irreversible || other.irreversible;
-        Hazards { irreversible, guard: self.guard || other.guard }
+        Hazards {
+            irreversible,
+            guard: self.guard || other.guard,
+            top_level: self.top_level || other.top_level,
+        }
     }
 }

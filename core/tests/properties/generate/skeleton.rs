@@ -75,7 +75,7 @@ impl Generator<'_> {
             "inner(x)",
         ]);
         let irreversible = step.contains("send") || step.contains("helper");
-        let permitted = self.permits(Hazards { irreversible, guard: false });
+        let permitted = self.permits(Hazards { irreversible, ..Hazards::default() });
         if permitted && !(step == "inner(x)" && self.scope.is_empty()) { step } else { "()" }.into()
     }
 }

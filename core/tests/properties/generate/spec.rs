@@ -11,7 +11,7 @@ pub struct Pattern(&'static str, &'static str, fn(&Value) -> bool);
 
 pub const PATTERNS: [Pattern; 16] = [
     Pattern("llm", "writer judge sorter drafter helper", |_| true),
-    Pattern("io", "search measure login execute save send approve", |_| true),
+    Pattern("io", "search measure rate login execute save send approve", |_| true),
     Pattern("state", "prefs.get prefs.set chat.read chat.append", |_| true),
     Pattern("Net", "search send", |_| true),
     Pattern("Mail", "send", |_| true),

@@ -73,6 +73,8 @@ impl<'a> Evaluator<'a> {
         let field = |name| argument.field(name).unwrap().clone();
         match action {
             "chat.read" | "chat.append" => Ok(Value::Unit),
+            "trust" => Ok(field("value")),
+            "rate" if argument.as_i64() > Some(3) => Err(error("invalid_argument")),
             "prefs.get" => {
                 Ok(self.prefs.get(&field("key").to_text()).cloned().unwrap_or(field("default")))
             }

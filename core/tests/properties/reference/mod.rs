@@ -340,6 +340,10 @@ impl<'a> Evaluator<'a> {
                 let step = |sum, item| self.apply(&arguments[2], vec![sum, Val::Data(item)]);
                 return items(&x).into_iter().try_fold(arguments[1].clone(), step);
             }
+            "trust" => {
+                let reason = arguments[1].clone().data();
+                self.perform(name, Value::record([("value", x), ("reason", reason)]))?
+            }
             "prefs.get" => self.perform(name, keyed("default"))?,
             "prefs.set" => self.perform(name, keyed("value"))?,
             _ => match Builtin::named(name) {
