@@ -32,7 +32,7 @@ pub struct CheckOptions {
     pub model: Option<Text>,
     /// Prices by model, which override the table's.
     pub prices: BTreeMap<Text, Price>,
-    /// Whether to fill in [`Checked::derivations`].
+    /// Whether to give the typing derivation of each definition.
     pub derivations: bool,
     /// Whether to fill in [`Checked::mentions`].
     pub mentions: bool,
@@ -43,7 +43,7 @@ pub struct CheckOptions {
 /// All that checking found.
 #[derive(Clone, Debug)]
 pub struct Checked {
-    /// What was checked.
+    /// What was checked, with a config's credentials masked.
     pub sources: Sources,
     /// `redexa`, or the framework whose config was imported.
     pub format: &'static str,
@@ -115,7 +115,8 @@ pub fn compile(sources: Sources) -> Result<Arc<Program>, Vec<Diagnostic>> {
 pub fn check(sources: Sources, options: &CheckOptions) -> Checked {
     #[cfg(feature = "import")]
     if let Some(config) = crate::import::read(&sources) {
-        return check_module(sources, &config.module, config.format, config.diagnostics, options);
+        let crate::import::Imported { sources, module, format, diagnostics } = config;
+        return check_module(sources, &module, format, diagnostics, options);
     }
     let Parsed { module, diagnostics } = match entry(&sources) {
         Ok(file) => syntax::parse(&sources.files[file].text, file as u32),
@@ -148,10 +149,6 @@ pub fn check_module(
     let CheckOptions { strict, derivations, mentions, .. } = *options;
     let mode = Mode { imported, damaged: has_errors(&diagnostics), derivations, mentions };
     let mut elaborated = check::elaborate(sources.clone(), module, mode);
-    #[cfg(feature = "import")]
-    if imported {
-        elaborated.program.sources = crate::import::without_credentials(&sources, module);
-    }
     diagnostics.append(&mut elaborated.diagnostics);
 
     let main = elaborated.main.filter(|(ty, _)| !ty.is_broken());

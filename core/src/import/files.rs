@@ -141,7 +141,8 @@ impl<'a> Files<'a> {
         }
     }
 
-    fn root(&self, file: usize) -> Result<&Node, &Diagnostic> {
+    /// A file's document, or why it has none.
+    pub fn root(&self, file: usize) -> Result<&Node, &Diagnostic> {
         let parse = || {
             let mut warnings = Vec::new();
             let root = yaml::parse(&self.sources.files[file].text, file as u32, &mut warnings);

@@ -20,9 +20,9 @@ mod yaml;
 use alloc::format;
 use alloc::vec::Vec;
 
-pub use credentials::without_credentials;
 pub use files::{Group, groups, references};
 
+use self::credentials::without_credentials;
 use self::files::{Files, Format};
 use self::writer::Writer;
 use crate::diagnostic::{Diagnostic, Severity};
@@ -36,6 +36,8 @@ pub struct Imported {
     pub format: &'static str,
     /// The program, with spans into the config. It is empty if there is an error.
     pub module: Module,
+    /// The config's files, with their credentials masked.
+    pub sources: Sources,
     /// What was found while reading.
     pub diagnostics: Vec<Diagnostic>,
 }
@@ -46,30 +48,33 @@ pub fn read(sources: &Sources) -> Option<Imported> {
         return None;
     }
     let files = Files::new(sources);
-    let mut writer = Writer::default();
-    let mut imported =
-        Imported { format: "unknown", module: Module::default(), diagnostics: Vec::new() };
+    let (format, module, diagnostics) = translate(&files);
+    let sources = without_credentials(sources, &files, &module);
+    Some(Imported { format, module, sources, diagnostics })
+}
+
+fn translate(files: &Files) -> (&'static str, Module, Vec<Diagnostic>) {
     let (format, root) = match files.entry() {
         Ok(entry) => entry,
-        Err(error) => return Some(Imported { diagnostics: [error].into(), ..imported }),
+        Err(error) => return ("unknown", Module::default(), [error].into()),
     };
+    let mut writer = Writer::default();
     let home = Span { file: root.span.file, start: 0, end: 0 };
-    imported.format = format.name();
     writer.lint("L000", home, format!("read as a config for {}", format.name()));
     match format {
-        Format::Lambdagent => lambdagent::import(&mut writer, &files, root),
-        Format::Crewai => crewai::import(&mut writer, &files, root),
+        Format::Lambdagent => lambdagent::import(&mut writer, files, root),
+        Format::Crewai => crewai::import(&mut writer, files, root),
         Format::Dify => dify::import(&mut writer, root),
-        Format::Adk => adk::import(&mut writer, &files, root),
+        Format::Adk => adk::import(&mut writer, files, root),
         Format::Autogen => autogen::import(&mut writer, root),
-        Format::Langchain => langchain::import(&mut writer, &files, root),
+        Format::Langchain => langchain::import(&mut writer, files, root),
     }
-    imported.diagnostics = writer.findings;
-    imported.diagnostics.extend(files.warnings());
-    if imported.diagnostics.iter().all(|finding| finding.severity != Severity::Error) {
-        let (module, errors) = origin::parse_marked(&writer.source, home);
-        imported.module = module;
-        imported.diagnostics.extend(errors);
+    let mut diagnostics = writer.findings;
+    diagnostics.extend(files.warnings());
+    if diagnostics.iter().any(|finding| finding.severity == Severity::Error) {
+        return (format.name(), Module::default(), diagnostics);
     }
-    Some(imported)
+    let (module, errors) = origin::parse_marked(&writer.source, home);
+    diagnostics.extend(errors);
+    (format.name(), module, diagnostics)
 }

@@ -33,7 +33,8 @@ struct Refusal<'a> {
 
 /// Compiles sources, or refuses with their errors.
 pub fn compile(sources: Sources) -> Result<Arc<Program>, String> {
-    redexa_core::compile(sources.clone()).map_err(|errors| reject(&sources, &errors))
+    let checked = redexa_core::check(sources, &Default::default());
+    checked.program.ok_or_else(|| reject(&checked.sources, &checked.diagnostics))
 }
 
 /// The refusal for a text with errors, which shows each in its place.

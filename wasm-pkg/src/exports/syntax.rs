@@ -28,7 +28,7 @@ pub fn show_source(sources: &str) -> Result<String, String> {
     imported.diagnostics.retain(|finding| finding.severity == Severity::Error);
     // A config with a mistake in it is still worth seeing, if a program could be made of it.
     if imported.module.items.is_empty() {
-        return Err(reject(&sources, &imported.diagnostics));
+        return Err(reject(&imported.sources, &imported.diagnostics));
     }
     Ok(syntax::print(&imported.module))
 }

@@ -33,7 +33,7 @@ impl Draft {
     /// The draft with the credentials in its configs masked.
     pub fn masked(&self) -> Draft {
         let sources = match import::read(&self.sources) {
-            Some(config) => import::without_credentials(&self.sources, &config.module),
+            Some(config) => config.sources,
             None => self.sources.clone(),
         };
         Draft { sources, ..self.clone() }
