@@ -29,6 +29,7 @@ const stages = {
   },
   core() {
     run("cargo", ["test", "-p", "redexa-core", "-p", "redexa-web-core"]);
+    run("cargo", ["test", "-p", "redexa-typegen"]);
   },
   async package() {
     await built();

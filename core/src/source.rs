@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 /// A range of bytes in one of a program's files.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
 pub struct Span {
-    /// The index of the file in [`Sources::files`].
+    /// The file's index among the program's files.
     pub file: u32,
     /// The first byte.
     pub start: u32,

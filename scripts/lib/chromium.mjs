@@ -28,8 +28,8 @@ export async function findChromium() {
 }
 
 /** Starts a headless Chromium under Playwright. The caller closes it. */
-export async function launchChromium() {
+export async function launchChromium(args = []) {
   const executablePath = await findChromium();
   const { chromium } = await import("playwright-core");
-  return chromium.launch({ executablePath });
+  return chromium.launch({ executablePath, args });
 }

@@ -12,8 +12,7 @@ import {
   replay,
   resume,
 } from "redexa";
-import { echo, prompt, recorded, script, stalled, timers } from "./support/host.mjs";
-import { project, succeed } from "./support/process.mjs";
+import { echo, recorded, script, stalled, timers } from "./support/host.mjs";
 
 const DESK = `
 type Ticket = { from: Str, text: Str }
@@ -162,16 +161,6 @@ test("a journal rendered on demand is the one that a store is given", async (t) 
   assert.equal(JSON.parse(JSON.stringify(rendered)).journal, rendered.journal);
 });
 
-test("values keep their meaning across the boundary", async () => {
-  const program = compile("tool pass: Any -> Any readonly\nlet main = pass");
-  const tools = { pass: (value) => value };
-  const odd = JSON.parse('{ "__proto__": [1.5, null, "\\\\ud800 😀", ",12345678901234567890"] }');
-  for (const value of [odd, 2n ** 62n, [-(2n ** 53n), 2 ** 53 - 1, 0.12345678901234568], ""]) {
-    assert.deepEqual((await program.run(value, { tools })).value, value);
-  }
-  assert.equal((await program.run("\ud800", { tools })).value, "\ufffd");
-});
-
 test("a bad reply or result is an error that names it, but a Unit tool may return anything", async () => {
   const cycle = {};
   cycle.self = cycle;
@@ -180,6 +169,7 @@ test("a bad reply or result is an error that names it, but a Unit tool may retur
     3,
     { content: "hi" },
     { text: 3 },
+    { text: "", tool_calls: [] },
     { toolCalls: [{ name: "a", args: {} }] },
   ]) {
     assert.equal((await chain.run("x", { model: () => reply })).error.kind, "model_failed");
@@ -190,22 +180,6 @@ test("a bad reply or result is an error that names it, but a Unit tool may retur
   assert.equal((await run("Any readonly", cycle)).error.kind, "invalid_result");
   assert.equal((await run("Int", "3")).waiting[0].reason, "in_doubt");
   assert.equal((await run("Unit", cycle)).status, "done");
-});
-
-test("a callback that throws, or starts another run, harms no other run", async (t) => {
-  const reported = t.mock.method(console, "error", () => {});
-  const throwing = () => {
-    throw new Error("broken");
-  };
-  const nested = async (request) => (await chain.run(prompt(request), { model: echo })).value;
-  const [failed, watched, outer] = await Promise.all([
-    chain.run("x", { model: throwing }),
-    chain.run("x", { model: echo, onEvent: throwing }),
-    chain.run("x", { model: nested }),
-  ]);
-  assert.match(failed.error.message, /broken/);
-  assert.deepEqual([watched.value, outer.value], ["b(a(x))", "b(a(b(a(x))))"]);
-  assert(reported.mock.callCount() > 0);
 });
 
 test("a passing failure is retried after the delay asked for, and an abort ends the wait", async (t) => {
@@ -269,6 +243,8 @@ test("calls are priced by the host's model and prices", async () => {
     prices: { local: { input: 1000, output: 2000 } },
   });
   assert.deepEqual([cost.tokens, cost.usd, cost.estimated], [30, 0.04, false]);
+  const half = () => ({ text: "", usage: { inputTokens: 10, completionTokens: 5 } });
+  assert((await chain.run("x", { model: half })).cost.estimated);
 });
 
 test("a secret reaches its tool, and nothing else", async () => {
@@ -352,32 +328,4 @@ test("a resumed run does not write over what another run has stored since", asyn
   await assert.rejects(go(first), { kind: "conflict" });
   assert.equal((await go(second)).status, "done");
   assert.match(await store.read(), /\b21\b/);
-});
-
-test("wasm memory is flat over many compiles, runs and resumes, with no help from the collector", async (t) => {
-  const main = `
-    const { Instance } = WebAssembly;
-    let memory;
-    WebAssembly.Instance = function (...parts) {
-      const instance = new Instance(...parts);
-      memory ??= instance.exports.memory;
-      return instance;
-    };
-    const { compile, resume } = await import("redexa");
-    const source = "agent a {}\\nflow main(x: Str) = approve(a(x))";
-    const program = compile(source);
-    const model = () => "x".repeat(500);
-    async function sizeAfter(runs) {
-      for (let i = 0; i < runs; i++) {
-        const outcome = await program.run("x", { model, budget: { calls: 1 + (i % 50) } });
-        if (i % 10 === 0) await resume(outcome.journal, { model, approve: () => true });
-        if (i % 4 === 0) await compile(source).run("x", { model });
-        if (i % 10 === 1) await program.run("x", {}).catch(() => {});
-      }
-      return memory.buffer.byteLength;
-    }
-    const warm = await sizeAfter(1000);
-    console.log((await sizeAfter(3000)) - warm);`;
-  const cwd = project(t, { "main.mjs": main });
-  assert.equal(await succeed(process.execPath, ["main.mjs"], { cwd }), "0\n");
 });

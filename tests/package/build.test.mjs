@@ -1,11 +1,8 @@
 // The builder writes programs that check and run, and TypeScript follows their types.
 import assert from "node:assert/strict";
-import { symlinkSync } from "node:fs";
-import { join } from "node:path";
 import { test } from "node:test";
 import { build, CompileError, mock } from "redexa";
 import { z } from "zod";
-import { root } from "../../scripts/lib/shell.mjs";
 import { echo, recorded } from "./support/host.mjs";
 import { project } from "./support/process.mjs";
 import { typeErrors } from "./support/typescript.mjs";
@@ -88,6 +85,5 @@ test("stages that do not fit fail tsc", async (t) => {
       // @ts-expect-error: the agent's tool is missing.
       desk.compile().run("", { tools: { place: tools.place } });`,
   });
-  symlinkSync(join(root, "node_modules/zod"), join(folder, "node_modules/zod"));
   assert.equal(await typeErrors(folder, "use.mts"), "");
 });

@@ -1,5 +1,7 @@
 // A typed builder for the constructs. It writes source, which the checker judges like any other.
+import { argumentJson } from "./boundary.js";
 import { misuse } from "./error.js";
+import { checkOptions, optionKinds } from "./options.js";
 import { compile, type Program } from "./program.js";
 import type { Tool } from "./run/types.js";
 
@@ -24,7 +26,9 @@ type Definition = readonly [name: string, source: string];
 
 /** What the constructs need of a stage. Without methods, it varies as a function does. */
 export interface StageLike<In, Out, Tools extends object> {
+  /** Its expression, in Redexa. */
   readonly code: string;
+  /** The stages and definitions that the expression uses. */
   readonly parts: readonly (AnyStage | Definition)[];
   /** It holds no value: it lets TypeScript compare stages. */
   readonly "~types": { run: (input: In) => Out; tools: Tools };
@@ -83,30 +87,52 @@ export class Stage<In, Out, Tools extends object = NoTools> {
 
 /** An agent's types, which are text by default, and its settings. */
 export interface AgentOptions<In, Out, Callable> {
+  /** The type of its input. */
   input?: DataType<In>;
+  /** The type of its answer. */
   output?: DataType<Out>;
+  /** Its model. Without one, the host chooses. */
   model?: string;
   /** Plain text: braces in it stay braces. */
   system?: string;
   /** A template, such as `Question: {{input.question}}`. */
   user?: string;
+  /** The tools that its model may call. */
   tools?: readonly Callable[];
+  /** The most turns that its model gets: 10 by default. */
   maxSteps?: number;
+  /** The most tool calls in all: four for each turn by default. */
   maxToolCalls?: number;
+  /** The most tokens in a reply: 4096 by default. */
   maxTokens?: number;
+  /** The most bytes of input, which bounds its cost. */
   maxInputBytes?: number;
+  /** The sampling temperature. */
   temperature?: number;
+  /** How many more calls a reply of the wrong type gets: 1 by default. */
   repairs?: number;
+  /** The most seconds for a call. */
   timeout?: number;
 }
 
 /** A tool's types, which are text by default. Without a class, a call is never repeated. */
 export interface ToolOptions<In, Out> {
+  /** The type of its argument. */
   input?: DataType<In>;
+  /** The type of its result. */
   output?: DataType<Out>;
+  /** What a model is told of it. */
   description?: string;
+  /** Why a call is safe to repeat. */
   class?: "readonly" | "idempotent";
 }
+
+const TOOL_OPTIONS = optionKinds<ToolOptions<never, never>>({
+  input: "any",
+  output: "any",
+  description: "string",
+  class: "string",
+});
 
 /** A model call. */
 export function agent<In = string, Out = string, Callable extends AnyStage = never>(
@@ -124,8 +150,10 @@ export function agent<In = string, Out = string, Callable extends AnyStage = nev
 /** A function of the host's. */
 export function tool<const Name extends string, In = string, Out = string>(
   name: Name,
-  { input, output, description, class: repeat }: ToolOptions<In, Out> = {},
+  options: ToolOptions<In, Out> = {},
 ): Stage<In, Out, Record<Name, Tool<In, Out>>> {
+  checkOptions(options, TOOL_OPTIONS);
+  const { input, output, description, class: repeat } = options;
   const comment = description?.split(/\r\n?|\n/).map((line) => `/// ${line}\n`) ?? [];
   const source = `tool ${identifier(name)}: ${type(input)} -> ${type(output)}`;
   return new Stage(name, [
@@ -258,7 +286,10 @@ function type(declared: DataType<unknown> | undefined): string {
 function json(value: unknown): string {
   if (value === Number.POSITIVE_INFINITY) return "infinity";
   const respelt: Record<string, string> = { "{": "\\{", "\\b": "\\u0008", "\\f": "\\u000c" };
-  return JSON.stringify(value).replace(/\\.|\{(?=\{)/g, (found) => respelt[found] ?? found);
+  return argumentJson("setting", value).replace(
+    /\\.|\{(?=\{)/g,
+    (found) => respelt[found] ?? found,
+  );
 }
 
 function template(text: string): string {

@@ -9,7 +9,7 @@ import { reduce } from "./cli/reduce.js";
 import { replay, resume, run } from "./cli/run.js";
 import { show } from "./cli/show.js";
 import { printError, printJson } from "./cli/terminal.js";
-import { CompileError, messageOf, RedexaError } from "./error.js";
+import { CompileError, misuse, RedexaError } from "./error.js";
 import { version } from "./index.js";
 
 const COMMANDS: Record<string, Command> = {
@@ -35,7 +35,7 @@ async function main([name, ...args]: string[]): Promise<number> {
   const command = Object.hasOwn(COMMANDS, name) && COMMANDS[name];
   if (!command) {
     const names = Object.keys(COMMANDS).join(", ");
-    throw new RedexaError("usage", `no command \`${name}\`; choose from ${names}`);
+    throw misuse(`no command \`${name}\`; choose from ${names}`);
   }
   const { values, positionals } = parse(name, command, args);
   return values.help ? print(usage(name, command)) : command.run(positionals, values);
@@ -49,7 +49,8 @@ function print(text: string): number {
 function report(error: unknown, json: boolean): number {
   if (!(error instanceof RedexaError)) throw error;
   const diagnostics = error instanceof CompileError ? error.diagnostics : undefined;
-  if (json) printJson({ error: { kind: error.kind, message: messageOf(error), diagnostics } });
+  const { kind, code, message } = error;
+  if (json) printJson({ error: { kind, code, message, diagnostics } });
   else printError(error);
   return error.kind === "usage" ? EXIT.misuse : EXIT.findings;
 }

@@ -1,4 +1,4 @@
-import type { Diagnostic } from "./source.js";
+import type { Diagnostic } from "./shapes.js";
 
 /**
  * Why a call was refused. A run that starts and then fails is not thrown: it is an outcome.
@@ -19,6 +19,7 @@ export class RedexaError extends Error {
   declare readonly code?: string;
 
   constructor(
+    /** Why the call was refused. */
     readonly kind: RefusalKind,
     message: string,
     options?: ErrorOptions,
@@ -33,6 +34,7 @@ export class CompileError extends RedexaError {
 
   constructor(
     message: string,
+    /** The findings, as data. */
     readonly diagnostics: Diagnostic[],
   ) {
     super("compile", message);

@@ -1,4 +1,4 @@
-// `redexa`: the slim entry point, with the importers and the λ tools.
+// `redexa`: the slim entry point, with the importers, the adapters, the builder and the λ tools.
 export * from "./adapters/ai-sdk.js";
 export * from "./adapters/mcp.js";
 export * from "./adapters/otel.js";

@@ -2,8 +2,8 @@
 import { attempt, fromJson, toJson } from "./boundary.js";
 import { misuse } from "./error.js";
 import type { Json, Model, ModelReply } from "./model.js";
+import { checkOptions, optionKinds } from "./options.js";
 import { isReply } from "./run/calls.js";
-import { checkOptions } from "./run/options.js";
 import { mockAnswer } from "./wasm.js";
 
 /** A scripted answer. An error is thrown, and other data that is no reply is given as its JSON. */
@@ -17,10 +17,7 @@ export interface MockOptions {
   seed?: number;
 }
 
-const OPTIONS = new Map([
-  ["replies", "object"],
-  ["seed", "number"],
-] as const);
+const OPTIONS = optionKinds<MockOptions>({ replies: "object", seed: "number" });
 
 /** A deterministic model. An agent with no scripted reply gets a made-up answer of its type. */
 export function mock(options: MockOptions = {}): Model {
@@ -29,10 +26,10 @@ export function mock(options: MockOptions = {}): Model {
   if (!Number.isSafeInteger(seed) || seed < 0) throw misuse("`seed` must be a whole number");
   const shared = Array.isArray(replies) ? [...replies] : undefined;
   const scripts = new Map(
-    Object.entries(replies).map(([agent, script]) => [agent, [script].flat()]),
+    Object.entries(replies).map(([agent, script]) => [agent, [script].flat() as MockReply[]]),
   );
 
-  return (request) => {
+  const model: Model = (request) => {
     const script = shared ?? scripts.get(request.agent) ?? [];
     const reply = script.length > 1 ? script.shift() : script[0];
     if (reply instanceof Error) throw reply;
@@ -42,6 +39,8 @@ export function mock(options: MockOptions = {}): Model {
     const isData = request.schema !== undefined && !isWholeReply(reply);
     return isReply(reply) && !isData ? reply : toJson(reply);
   };
+  if (!shared && scripts.size > 0) model.scripted = new Set(scripts.keys());
+  return model;
 }
 
 function isWholeReply(value: unknown): boolean {

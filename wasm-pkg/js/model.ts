@@ -1,7 +1,7 @@
 // What a model is to a run: a function from a request to a reply.
+import type * as shapes from "./shapes.js";
 
-/** Any JSON value. */
-export type Json = null | boolean | number | string | Json[] | { [key: string]: Json };
+export type { Json, ToolSpec, Usage } from "./shapes.js";
 
 /** A model. It fails by throwing, and a `ModelError` says whether to try again. */
 export interface Model {
@@ -11,80 +11,32 @@ export interface Model {
   ): string | ModelReply | PromiseLike<string | ModelReply>;
   /** The model that answers agents which name none. The run prices their calls by it. */
   modelId?: string | undefined;
+  /** @internal The agents that a mock has replies for, so that a run can find a misspelt one. */
+  scripted?: ReadonlySet<string> | undefined;
 }
 
 /** One call to a model. It is plain data. */
-export interface ModelRequest {
-  /** The agent's name. */
-  agent: string;
+export interface ModelRequest extends shapes.Profile {
+  /** The conversation so far. */
   messages: Message[];
-  /** The model that the agent names. Without one, the host chooses. */
-  model?: string;
-  maxTokens: number;
-  temperature?: number;
-  /** The JSON Schema of the answer, unless it is plain text. It need not describe an object. */
-  schema?: Json;
-  /** The labels that a classifier chooses from. Its system prompt already lists them. */
-  labels?: string[];
-  tools?: ToolSpec[];
-  /** The most turns that an agent with tools gets, if that is more than one. */
-  maxSteps?: number;
 }
 
 /** One message of a conversation. */
-export interface Message {
-  role: "system" | "user" | "assistant" | "tool";
-  content: string;
-  /** The calls that an assistant's message makes. */
-  toolCalls?: (ToolCall & { id: string })[];
-  /** The call that a tool's message answers. */
-  toolCallId?: string;
-  /** Whether a tool's message reports a failure. */
-  isError?: boolean;
-  /** The `echo` of the reply that this message was. */
-  echo?: Json;
-}
-
-/** A tool, as a model is told of it. */
-export interface ToolSpec {
-  name: string;
-  description?: string;
-  /** The JSON Schema of an object. An argument of another type is its one field, `input`. */
-  parameters: Json;
+export interface Message extends Omit<shapes.Message, "toolCalls"> {
+  /** The calls that an assistant's message makes. By now each has an id. */
+  toolCalls?: (shapes.ToolCall & { id: string })[];
 }
 
 /** A model's request to call a tool. */
-export interface ToolCall {
-  /** The provider's id for the call. Without one, the run makes one up. */
-  id?: string;
-  name: string;
+export interface ToolCall extends Omit<shapes.ToolCall, "arguments"> {
   /** An object, or its JSON text, which may be malformed. */
   arguments: unknown;
-  /** What the provider wants sent back with this call. */
-  echo?: Json;
 }
 
 /** A model's reply. */
-export interface ModelReply {
-  text?: string;
-  toolCalls?: ToolCall[];
-  /** What the provider counted. Without it, the run estimates. */
-  usage?: Usage;
-  /** Why it ended, unless it ended normally. */
-  stop?: "truncated" | "refused";
-  reasoning?: string;
-  /** What the provider wants sent back with this turn, such as signed thinking blocks. */
-  echo?: Json;
-}
-
-/** The tokens of one call. */
-export interface Usage {
-  /** All the input, cached or not. */
-  inputTokens: number;
-  /** All the output, reasoning included. */
-  outputTokens: number;
-  cachedTokens?: number;
-  reasoningTokens?: number;
+export interface ModelReply extends Omit<shapes.ModelReply, "toolCalls"> {
+  /** The tools that it asks for. */
+  toolCalls?: ToolCall[] | undefined;
 }
 
 /** What a model or a tool is given beside its request. */
@@ -95,7 +47,9 @@ export interface CallContext {
 
 /** A piece of a reply, as it arrives. */
 export interface Delta {
+  /** More of the answer. */
   text?: string;
+  /** More of the reasoning. */
   reasoning?: string;
 }
 
@@ -106,17 +60,9 @@ export interface ModelContext extends CallContext {
 }
 
 /** What is known of a failed call, beside its message. */
-export interface FailureDetails {
-  /** A word for the cause, which becomes the `kind` of the outcome's error. */
-  kind?: string;
-  /** Whether the same request might succeed later. The run does the waiting and the retrying. */
-  retryable?: boolean;
+export interface FailureDetails extends Omit<shapes.Failure, "message" | "retryAfterMs"> {
   /** The seconds that the provider asked for before another try. */
-  retryAfter?: number;
-  /** Whether the model had begun to answer, so that the call is charged by estimate. */
-  partial?: boolean;
-  /** What the provider counted before it failed. */
-  usage?: Usage;
+  retryAfter?: number | undefined;
 }
 
 /** A model call that failed. Its message is recorded, so it must hold no key. */
@@ -125,6 +71,7 @@ export class ModelError extends Error {
 
   constructor(
     message: string,
+    /** What the run needs in order to retry the call, and to charge for it. */
     readonly details: FailureDetails = {},
   ) {
     super(message);

@@ -1,14 +1,16 @@
 // A compiled program, and the ways to start it.
-import { attempt, toJson } from "./boundary.js";
-import { messageOf, misuse } from "./error.js";
+import { argumentJson, attempt } from "./boundary.js";
+import { misuse } from "./error.js";
+import { checkOptions } from "./options.js";
 import { Driver } from "./run/driver.js";
-import { Engine, type Needs, newRunId, type Templates } from "./run/engine.js";
+import { Engine, newRunId, type Templates } from "./run/engine.js";
 import { post } from "./run/inbox.js";
-import { checkOptions, runOptions, settingsJson } from "./run/options.js";
+import { runOptions, settingsJson } from "./run/options.js";
 import { type StepOptions, Stepper } from "./run/stepper.js";
 import { isStore, type Storage, withStorage } from "./run/storage.js";
 import { type RunStream, stream } from "./run/stream.js";
 import type { Outcome, RunOptions, Signature, Untyped } from "./run/types.js";
+import type { Needs } from "./shapes.js";
 import { type Source, sourcesJson } from "./source.js";
 import { ProgramHandle, type RunHandle } from "./wasm.js";
 
@@ -76,6 +78,7 @@ export class Program<S extends Signature = Untyped> {
 
   /** Runs the program, and gives its events as they happen. Leaving the loop cancels the run. */
   stream(input?: S["input"], options: RunOptions<S["tools"]> = {}): RunStream<S["output"]> {
+    checkOptions(options, OPTIONS);
     return stream(options, (watched) => this.run(input, watched));
   }
 
@@ -105,18 +108,10 @@ export class Program<S extends Signature = Untyped> {
   ): (id?: string) => RunHandle {
     const settings = settingsJson(options);
     const isText = typeof input === "string";
-    const argument = isText ? input : dataJson("input", input);
-    const store = regions === undefined ? undefined : dataJson("store", regions);
+    const argument = isText ? input : argumentJson("input", input);
+    const store = regions === undefined ? undefined : argumentJson("store", regions);
     const now = Date.now();
     return (id) =>
       attempt(() => this.handle.start(settings, isText, post(argument), store, id, now));
-  }
-}
-
-function dataJson(name: string, value: unknown): string {
-  try {
-    return toJson(value);
-  } catch (error) {
-    throw misuse(`the ${name} is not JSON: ${messageOf(error)}`);
   }
 }

@@ -17,10 +17,32 @@ export { type MockOptions, type MockReply, mock } from "./mock.js";
 export * from "./model.js";
 export { compile, Program } from "./program.js";
 export * from "./run/resume.js";
-export type { MachineState, Step, StepOptions, Stepper } from "./run/stepper.js";
+export type { StepOptions, Stepper } from "./run/stepper.js";
 export type { RunStream } from "./run/stream.js";
 export type * from "./run/types.js";
-export type { Diagnostic, Source } from "./source.js";
+export type {
+  ActionEvent,
+  BoundHit,
+  Branch,
+  Budget,
+  Cost,
+  CostBound,
+  CostShare,
+  Derivation,
+  Diagnostic,
+  Effects,
+  Frame,
+  MachineState,
+  Place,
+  Policy,
+  Price,
+  Repeat,
+  RunError,
+  Span,
+  Step,
+  Waiting,
+} from "./shapes.js";
+export type { Source } from "./source.js";
 export { fileStore } from "./stores/file.js";
 export { indexedDBStore } from "./stores/indexeddb.js";
 export { memoryStore } from "./stores/memory.js";

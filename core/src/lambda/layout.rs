@@ -62,7 +62,8 @@ pub struct Substitution {
 }
 
 /// What a node is to the redex being shown.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Part {
     /// It lies outside the redex.
     Context,

@@ -5,7 +5,6 @@ use alloc::string::String;
 use alloc::vec::Vec;
 
 use serde::Serialize;
-use serde::ser::SerializeStruct;
 
 use crate::cost::{Limits, Picodollars};
 use crate::value::Value;
@@ -65,16 +64,37 @@ impl Cost {
 
 impl Serialize for Cost {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut cost = serializer.serialize_struct("Cost", 8)?;
-        cost.serialize_field("calls", &self.calls)?;
-        cost.serialize_field("tokens", &self.tokens())?;
-        cost.serialize_field("inputTokens", &self.input_tokens)?;
-        cost.serialize_field("outputTokens", &self.output_tokens)?;
-        cost.serialize_field("usd", &self.usd())?;
-        cost.serialize_field("seconds", &self.seconds())?;
-        cost.serialize_field("estimated", &(self.estimated > 0))?;
-        cost.serialize_field("overspent", &(self.overspent > 0))?;
-        cost.end()
+        #[derive(Serialize)]
+        #[serde(rename_all = "camelCase")]
+        struct Shown {
+            /// Model calls, repairs included.
+            calls: u64,
+            /// Tokens, in and out.
+            tokens: u64,
+            /// Tokens sent.
+            input_tokens: u64,
+            /// Tokens received.
+            output_tokens: u64,
+            /// Dollars, or `None` if a model that was called has no known price.
+            usd: Option<f64>,
+            /// Seconds, leaving pauses out.
+            seconds: f64,
+            /// Whether some tokens were estimated, because a model reported none.
+            estimated: bool,
+            /// Whether a model reported more than was reserved for its call.
+            overspent: bool,
+        }
+        let shown = Shown {
+            calls: self.calls,
+            tokens: self.tokens(),
+            input_tokens: self.input_tokens,
+            output_tokens: self.output_tokens,
+            usd: self.usd(),
+            seconds: self.seconds(),
+            estimated: self.estimated > 0,
+            overspent: self.overspent > 0,
+        };
+        shown.serialize(serializer)
     }
 }
 

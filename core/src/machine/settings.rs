@@ -13,11 +13,11 @@ use crate::value::Text;
 pub struct Settings {
     /// Whether independent branches overlap.
     pub schedule: Schedule,
-    /// The most model and tool calls in flight.
+    /// The most model and tool calls in flight: 64 by default.
     pub concurrency: u32,
     /// The most that the run may spend before it pauses.
     pub budget: Limits,
-    /// A spec that the whole run must keep.
+    /// A spec that the whole run must keep, such as `deny(Email)`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub grant: Option<Text>,
     /// The name of the host's model, for the price of agents that name none.
@@ -26,9 +26,9 @@ pub struct Settings {
     /// Prices by model, which take precedence over the table. `None` marks one as unknown.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub prices: BTreeMap<Text, Option<Price>>,
-    /// The most transitions.
+    /// The most steps of the machine: 10 million by default.
     pub step_limit: u64,
-    /// How many times a call that failed for a passing reason is sent again.
+    /// How many times a call that failed for a passing reason is sent again: 2 by default.
     pub retries: u32,
     /// The most seconds for a tool call, or for the call of an agent that sets no `timeout`.
     #[serde(skip_serializing_if = "Option::is_none")]

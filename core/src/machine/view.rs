@@ -50,7 +50,7 @@ pub struct Step {
 /// One line of control.
 #[derive(Clone, Debug, Serialize)]
 pub struct Branch {
-    /// Its number, as in [`Transition::branch`].
+    /// Its number, by which a transition names it.
     pub id: u32,
     /// The branch that forked it, and its place among that fork's branches.
     pub parent: Option<(u32, u32)>,

@@ -64,7 +64,9 @@ pub struct ToolSpec {
     pub arguments: Type,
 }
 
-/// One call to a model. Its messages are `system`, `history`, `user`, then `turns`.
+/// One call to a model.
+///
+/// Its messages are `system`, `history`, `user`, then `turns`.
 #[derive(Clone, Debug, PartialEq)]
 pub struct ModelRequest {
     /// The agent's settings.
@@ -102,6 +104,7 @@ impl Serialize for ModelRequest {
         struct Flat<'a> {
             #[serde(flatten)]
             profile: &'a Profile,
+            /// The conversation so far.
             messages: Vec<Message>,
         }
         Flat { profile: &self.profile, messages: self.messages().collect() }.serialize(serializer)

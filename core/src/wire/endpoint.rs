@@ -33,7 +33,9 @@ pub enum Api {
     Anthropic,
 }
 
-/// Where and how to call a model. It is neither `Debug` nor `Serialize`, as it holds the key.
+/// Where and how to call a model.
+///
+/// It is neither `Debug` nor `Serialize`, as it holds the key.
 #[derive(Clone, Default, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 pub struct Endpoint {

@@ -16,14 +16,18 @@ export function scratch(t, files = {}) {
   return folder;
 }
 
-/** A scratch folder in which `redexa` can be imported. */
+/** A scratch folder in which `redexa`, and the libraries that it adapts, can be imported. */
 export function project(t, files) {
   const folder = scratch(t, files);
   mkdirSync(join(folder, "node_modules"));
   symlinkSync(root, join(folder, "node_modules/redexa"));
+  for (const scope of ["@ai-sdk", "@modelcontextprotocol", "@opentelemetry", "zod"]) {
+    symlinkSync(join(root, "node_modules", scope), join(folder, "node_modules", scope));
+  }
   return folder;
 }
 
+/** Writes files under a folder, by their relative paths. */
 export function writeFiles(folder, files) {
   for (const [name, content] of Object.entries(files)) {
     mkdirSync(dirname(join(folder, name)), { recursive: true });

@@ -1,6 +1,6 @@
 // The AI SDK's language models, as Redexa's. The types here are the part of its provider
 // specification (v2 to v4) that is used, so that the SDK need not be installed.
-import { attempt, toJson } from "../boundary.js";
+import { attempt, fromJson, toJson } from "../boundary.js";
 import { messageOf, misuse } from "../error.js";
 import {
   type Delta,
@@ -12,21 +12,30 @@ import {
   type ModelRequest,
   type Usage,
 } from "../model.js";
+import { checkOptions, optionKinds } from "../options.js";
 import { unwrapAnswer, wrapSchema } from "../wasm.js";
 
 /** A language model from one of the AI SDK's providers. */
 export interface AiSdkModel {
+  /** `v2`, `v3` or `v4`. */
   readonly specificationVersion: string;
+  /** The model's name, by which its calls are priced. */
   readonly modelId: string;
+  /** Makes a call. */
   doGenerate(options: never): PromiseLike<unknown>;
+  /** Makes a call, and streams its reply. */
   doStream(options: never): PromiseLike<unknown>;
 }
 
 /** What is passed to each call, beside the request. */
 export interface AiSdkOptions {
+  /** Each provider's own settings, by its name. */
   providerOptions?: Record<string, Record<string, Json>>;
+  /** More headers. */
   headers?: Record<string, string>;
 }
+
+const OPTIONS = optionKinds<AiSdkOptions>({ providerOptions: "record", headers: "record" });
 
 /** A part of a reply, or of its stream. */
 interface Part {
@@ -61,6 +70,7 @@ export function aiSdk(model: AiSdkModel, options: AiSdkOptions = {}): Model {
       'aiSdk() takes a provider\'s model, such as `openai("gpt-4o")`, of specification v2 to v4',
     );
   }
+  checkOptions(options, OPTIONS);
   const call: Model = async (request, { signal, onDelta }) => {
     if (request.model !== undefined && request.model !== model.modelId) {
       const problem = `\`${request.agent}\` names the model \`${request.model}\`, but this one is \`${model.modelId}\``;
@@ -81,7 +91,7 @@ export function aiSdk(model: AiSdkModel, options: AiSdkOptions = {}): Model {
 
 function callOptions({ messages, maxTokens, temperature, schema, tools }: ModelRequest) {
   const wrapped =
-    schema === undefined ? undefined : JSON.parse(attempt(() => wrapSchema(toJson(schema))));
+    schema === undefined ? undefined : forSdk(attempt(() => wrapSchema(toJson(schema))));
   const calls = messages.flatMap(({ toolCalls = [] }) => toolCalls);
   const names = new Map(calls.map(({ id, name }) => [id, name]));
   return {
@@ -93,7 +103,7 @@ function callOptions({ messages, maxTokens, temperature, schema, tools }: ModelR
       type: "function",
       name,
       description,
-      inputSchema: parameters,
+      inputSchema: forSdk(toJson(parameters)),
     })),
   };
 }
@@ -119,10 +129,16 @@ function promptMessage(message: Message, toolNames: Map<string, string>) {
   return { role, content: [...(Array.isArray(echo) ? echo : []), ...text, ...calls] };
 }
 
+/** JSON's value, in a form that the SDK can write again: an integer past 2^53 is its digits. */
+function forSdk(json: string): object {
+  const digits = (_: string, part: unknown) => (typeof part === "bigint" ? `${part}` : part);
+  return JSON.parse(JSON.stringify(fromJson(json), digits));
+}
+
 /** Providers refuse a history with malformed arguments, so those go as `{}`. */
 function parsedArguments(given: unknown): unknown {
   try {
-    return typeof given === "string" ? JSON.parse(given) : given;
+    return forSdk(typeof given === "string" ? given : toJson(given));
   } catch {
     return {};
   }

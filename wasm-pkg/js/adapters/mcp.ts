@@ -1,15 +1,18 @@
 // The tools of an MCP server, through a client from the official SDK.
-import { attempt, toJson } from "../boundary.js";
+import { attempt, hasBigInt, toJson } from "../boundary.js";
 import { messageOf, misuse } from "../error.js";
 import { ModelError } from "../model.js";
-import type { Tool } from "../run/types.js";
+import { checkOptions, optionKinds } from "../options.js";
+import type { Tool, Untyped } from "../run/types.js";
 import { declareTools, toolName } from "../wasm.js";
 
 /** A connected `Client` of `@modelcontextprotocol/client`. */
 export interface McpClient {
+  /** One page of the server's tools. */
   listTools(params?: {
     cursor: string;
   }): Promise<{ tools: McpTool[]; nextCursor?: string | undefined }>;
+  /** Calls one. */
   callTool(
     params: { name: string; arguments: Record<string, unknown> },
     options: { signal: AbortSignal; timeout: number },
@@ -30,6 +33,13 @@ interface McpTool {
     | undefined;
 }
 
+/** The options of `mcpDeclarations`. */
+export interface McpOptions {
+  /** Takes the server's word for which tools are safe to repeat. */
+  trustAnnotations?: boolean | undefined;
+}
+
+const OPTIONS = optionKinds<McpOptions>({ trustAnnotations: "boolean" });
 const MAX_PAGES = 100;
 /** The run keeps the time, so the SDK's own minute is replaced by the longest wait that a timer takes. */
 const NO_TIMEOUT = 2 ** 31 - 1;
@@ -37,9 +47,12 @@ const NO_TIMEOUT = 2 ** 31 - 1;
 const REFUSED = [-32600, -32601, -32602];
 
 /** A server's tools, for a run's `tools`, under the names that `mcpDeclarations` gives them. */
-export async function mcpTools(client: McpClient): Promise<Record<string, Tool<never, unknown>>> {
+export async function mcpTools<Tools extends object = Untyped["tools"]>(
+  client: McpClient,
+): Promise<Tools> {
   const tools = [...(await listed(client))].map(([name, tool]) => {
     const call: Tool<Record<string, unknown>, unknown> = async (argument, { signal }) => {
+      if (hasBigInt(argument)) throw new Error("the MCP SDK can't send an integer past 2^53");
       const params = { name: tool.name, arguments: argument };
       const result = await client
         .callTool(params, { signal, timeout: NO_TIMEOUT })
@@ -67,8 +80,10 @@ export async function mcpTools(client: McpClient): Promise<Record<string, Tool<n
  */
 export async function mcpDeclarations(
   client: McpClient,
-  { trustAnnotations = false } = {},
+  options: McpOptions = {},
 ): Promise<string> {
+  checkOptions(options, OPTIONS);
+  const { trustAnnotations = false } = options;
   const tools = [...(await listed(client))].map(([name, tool]) => ({
     name,
     description: tool.description,

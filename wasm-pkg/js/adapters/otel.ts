@@ -1,5 +1,8 @@
 // OpenTelemetry spans, by the GenAI semantic conventions.
+import { misuse } from "../error.js";
 import type { Model, ModelError } from "../model.js";
+import { checkOptions, optionKinds } from "../options.js";
+import { toolNamed } from "../run/options.js";
 import type { Host, Tool } from "../run/types.js";
 
 type Attributes = Record<string, string | number | string[] | undefined>;
@@ -12,6 +15,7 @@ interface Span {
 
 /** A `Tracer` of `@opentelemetry/api`. */
 export interface Tracer {
+  /** Calls a function inside a new span. */
   startActiveSpan<T>(
     name: string,
     options: { kind: number; attributes: Attributes },
@@ -27,6 +31,8 @@ export interface TraceOptions {
   recordMessages?: boolean;
 }
 
+const OPTIONS = optionKinds<TraceOptions>({ provider: "string", recordMessages: "boolean" });
+
 // The values of the API's `SpanKind` and `SpanStatusCode`.
 const [INTERNAL, CLIENT, ERROR] = [0, 2, 2];
 
@@ -36,13 +42,16 @@ export function traced<Options extends Host<object>>(
   options: Options,
   settings: TraceOptions,
 ): Options {
+  checkOptions(settings ?? {}, OPTIONS);
+  if (!settings?.provider) throw misuse('spans need a `provider`, as in `{ provider: "openai" }`');
   const { model, tools } = options;
   const tracedTools = new Proxy(
     {},
     {
+      ownKeys: () => Reflect.ownKeys(tools ?? {}),
       get(_, name: string) {
-        const tool = tools?.[name as keyof object] as Tool<unknown, unknown> | undefined;
-        if (typeof tool !== "function" || name in Object.prototype) return tool;
+        const tool = toolNamed(options, name);
+        if (!tool) return undefined;
         return ((argument, context) => {
           const attributes = { "gen_ai.tool.name": name, "gen_ai.tool.call.id": context.id };
           return inSpan(tracer, "execute_tool", name, INTERNAL, attributes, async () =>
@@ -99,7 +108,7 @@ function tracedModel(
       return reply;
     });
   };
-  return Object.assign(call, { modelId: model.modelId });
+  return Object.assign(call, model);
 }
 
 function inSpan<T>(

@@ -1,17 +1,19 @@
 // `redexa check`.
 import { join } from "node:path";
-import { attempt, toJson } from "../boundary.js";
-import type { CheckOptions, CostBound, Policy, Report } from "../check.js";
+import { argumentJson, attempt, fromJson, toJson } from "../boundary.js";
+import type { CheckOptions, Report } from "../check.js";
+import type { CostBound, Policy } from "../shapes.js";
 import { type Source, sourcesJson } from "../source.js";
 import { checkForTerminal, sarifLog } from "../wasm.js";
 import { command, EXIT } from "./command.js";
-import { readPrices } from "./files.js";
+import { PRICES_OPTION, readPrices } from "./files.js";
 import { between, readPrograms } from "./programs.js";
 import { count, dollars, hasColour, paint, printJson, safe } from "./terminal.js";
 
 /** The most agents in the breakdown of a cost. */
 const STAGES = 5;
 
+/** `redexa check`. */
 export const check = command({
   summary: "Check programs, and print what each may do and cost",
   operands: "PATH...",
@@ -20,10 +22,7 @@ an error. With --json, one program gives its report, and several give a list.`,
   options: {
     strict: { help: "Reject a clause that is not proved" },
     model: { value: "NAME", help: "Price the agents that name no model as this one" },
-    prices: {
-      value: "FILE",
-      help: "JSON that maps models to { input, output } dollars per million",
-    },
+    prices: PRICES_OPTION,
     allow: { value: "CODES", help: "Leave out these warnings and notes, such as L010,L030" },
     sarif: { help: "Print the findings as SARIF" },
     derivations: { help: "Print each definition's typing derivation" },
@@ -35,7 +34,7 @@ an error. With --json, one program gives its report, and several give a list.`,
       model,
       prices: await readPrices(prices),
       derivations,
-      allow: allow?.split(","),
+      allow: allow?.split(/[\s,]+/),
     };
     const checked = [];
     for (const given of paths) {
@@ -61,8 +60,10 @@ function placed({ root, report }: { root: string; report: Report }) {
 
 function inspect(source: Source, options: CheckOptions) {
   const colour = Boolean(hasColour(process.stdout));
-  const json = attempt(() => checkForTerminal(sourcesJson(source), toJson(options), colour));
-  const [report, findings, derivations]: [Report, string, string[]] = JSON.parse(json);
+  const json = attempt(() =>
+    checkForTerminal(sourcesJson(source), argumentJson("option", options), colour),
+  );
+  const [report, findings, derivations]: [Report, string, string[]] = fromJson(json);
   return { report, findings, derivations };
 }
 

@@ -2,8 +2,6 @@
 import { parseArgs } from "node:util";
 import { messageOf, misuse } from "../error.js";
 
-export { misuse };
-
 /** The exit codes. */
 export const EXIT = { fine: 0, findings: 1, misuse: 2, paused: 3 } as const;
 
@@ -15,6 +13,7 @@ interface Option {
   many?: boolean;
 }
 
+/** A command's options, by name. */
 export type Options = Record<string, Option>;
 
 type ValueOf<O extends Option> = O extends { many: true }
@@ -29,6 +28,7 @@ export type Values<O extends Options> = { [Name in keyof O]?: ValueOf<O[Name]> }
   help?: boolean;
 };
 
+/** One of the commands of `redexa`. */
 export interface Command<O extends Options = Options> {
   summary: string;
   /** Its operands, such as `FILE [INPUT]` or `PATH...`. */

@@ -3,9 +3,8 @@ import { readdir, readFile, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { fromJson } from "../boundary.js";
-import { messageOf } from "../error.js";
-import type { Price } from "../run/types.js";
-import { misuse } from "./command.js";
+import { messageOf, misuse } from "../error.js";
+import type { Price } from "../shapes.js";
 
 const REASONS: Record<string, string> = {
   ENOENT: "there is no such file",
@@ -69,6 +68,12 @@ export function readJson(name: string, text: string): unknown {
     throw misuse(`${name} is not JSON: ${messageOf(error)}`);
   }
 }
+
+/** The option that names a file of prices. */
+export const PRICES_OPTION = {
+  value: "FILE",
+  help: "JSON that maps models to { input, output } dollars per million",
+} as const;
 
 /** The prices in a file, if one is named. The core checks their shape. */
 export async function readPrices(path: string | undefined) {

@@ -1,14 +1,15 @@
 // `redexa fmt`.
 import { chmod, realpath, rename, rm, stat, writeFile } from "node:fs/promises";
-import { CompileError, messageOf } from "../error.js";
-import type { Diagnostic } from "../source.js";
+import { CompileError, messageOf, misuse } from "../error.js";
+import type { Diagnostic } from "../shapes.js";
 import { format } from "../syntax.js";
-import { command, EXIT, misuse } from "./command.js";
+import { command, EXIT } from "./command.js";
 import { programFiles, readText } from "./files.js";
 import { printError, printJson, printResult, safe } from "./terminal.js";
 
 const PROGRAM = /\.rdx$/i;
 
+/** `redexa fmt`. */
 export const fmt = command({
   summary: "Lay out programs in the standard way, keeping their comments",
   operands: "PATH...",

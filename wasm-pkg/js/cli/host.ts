@@ -1,13 +1,14 @@
 // The host that a command line describes: its model, tools, secrets and budget.
 import { resolve } from "node:path";
 import { pathToFileURL } from "node:url";
-import { anthropic, openai } from "../endpoints.js";
-import { messageOf } from "../error.js";
+import { anthropic, openai, openaiResponses } from "../endpoints.js";
+import { messageOf, misuse } from "../error.js";
 import { mock } from "../mock.js";
 import type { Model } from "../model.js";
 import type { RunOptions } from "../run/types.js";
 import { fileStore } from "../stores/file.js";
-import { misuse, numberOption, type Values } from "./command.js";
+import { numberOption, type Values } from "./command.js";
+import { readText } from "./files.js";
 
 /** The options that `run` and `resume` share. */
 export const HOST_OPTIONS = {
@@ -15,10 +16,13 @@ export const HOST_OPTIONS = {
   reply: { value: "AGENT=TEXT", many: true, help: "With --mock: an agent's next answer" },
   seed: { value: "N", help: "With --mock: vary the answers" },
   model: { value: "NAME", help: "The model for agents that name none" },
-  api: { value: "NAME", help: "The endpoint's format: openai (the default) or anthropic" },
+  api: {
+    value: "NAME",
+    help: "The endpoint's format: openai (the default), responses or anthropic",
+  },
   "base-url": { value: "URL", help: "The endpoint, such as http://localhost:11434/v1" },
   "key-env": { value: "VARIABLE", help: "The environment variable that holds the endpoint's key" },
-  tools: { value: "FILE", help: "A JavaScript module whose named exports are the tools" },
+  tools: { value: "FILE", help: "A JavaScript module that exports the tools" },
   secret: { value: "NAME=VARIABLE", many: true, help: "Take a secret from the environment" },
   budget: {
     value: "LIMIT=N",
@@ -31,7 +35,7 @@ export const HOST_OPTIONS = {
 
 type HostValues = Values<typeof HOST_OPTIONS>;
 
-const APIS = { openai, anthropic };
+const APIS = { openai, responses: openaiResponses, anthropic };
 
 /** The run's options. */
 export async function hostOf(values: HostValues): Promise<RunOptions> {
@@ -77,13 +81,10 @@ function modelOf(values: HostValues): Model | undefined {
   if (!real) return undefined;
 
   const { api = "openai", model } = values;
-  if (!Object.hasOwn(APIS, api)) throw misuse(`no API \`${api}\`; choose openai or anthropic`);
-  // The provider's variables go together, so its key is never sent to a server named elsewhere.
-  const provider = (name: string) => process.env[`${api.toUpperCase()}_${name}`] || undefined;
-  const baseURL = values["base-url"] ?? provider("BASE_URL");
-  const usualKey = values["base-url"] === undefined ? provider("API_KEY") : undefined;
-  const apiKey = values["key-env"] === undefined ? usualKey : variable(values["key-env"]);
-  return APIS[api as keyof typeof APIS]({ baseURL, apiKey, model });
+  if (!Object.hasOwn(APIS, api))
+    throw misuse(`no API \`${api}\`; choose from ${Object.keys(APIS).join(", ")}`);
+  const apiKey = values["key-env"] === undefined ? undefined : variable(values["key-env"]);
+  return APIS[api as keyof typeof APIS]({ baseURL: values["base-url"], apiKey, model });
 }
 
 /** The message does not quote the name, in case it is a key that was given by mistake. */
@@ -93,9 +94,13 @@ function variable(name: string): string {
   throw misuse("--key-env and --secret take the name of an environment variable that is set");
 }
 
+/** A module's named exports, and the fields of its default one, which is how CommonJS has them. */
 async function loadTools(path: string) {
+  // Node would run a file in another encoding, with its strings garbled.
+  await readText(path);
   try {
-    return await import(pathToFileURL(resolve(path)).href);
+    const module = await import(pathToFileURL(resolve(path)).href);
+    return { ...module.default, ...module };
   } catch (error) {
     throw misuse(`could not load the tools in \`${path}\`: ${messageOf(error)}`);
   }

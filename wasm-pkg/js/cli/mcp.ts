@@ -1,10 +1,11 @@
 // `redexa mcp`.
 import { mcpDeclarations } from "../adapters/mcp.js";
-import { messageOf } from "../error.js";
+import { messageOf, misuse } from "../error.js";
 import { version } from "../index.js";
-import { command, EXIT, misuse } from "./command.js";
+import { command, EXIT } from "./command.js";
 import { printJson, printResult } from "./terminal.js";
 
+/** `redexa mcp`. */
 export const mcp = command({
   summary: "Print the `tool` declarations of an MCP server",
   operands: "SERVER...",

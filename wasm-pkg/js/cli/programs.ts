@@ -1,10 +1,11 @@
 // Finding the files that make a program.
+
 import { realpath } from "node:fs/promises";
 import { dirname, join, relative, resolve, sep } from "node:path";
 import { attempt } from "../boundary.js";
+import { misuse } from "../error.js";
 import { sourcesJson } from "../source.js";
 import { groupFiles, referencedFiles } from "../wasm.js";
-import { misuse } from "./command.js";
 import { isFolder, programFiles, readText } from "./files.js";
 
 /** A program's files, and the folder that their names are relative to. */

@@ -1,7 +1,8 @@
 // A run on a terminal: its actions as they happen, and its questions.
 import { createInterface } from "node:readline/promises";
 import { toJson } from "../boundary.js";
-import type { Host, RunError, RunEvent } from "../run/types.js";
+import type { Host, RunEvent } from "../run/types.js";
+import type { RunError } from "../shapes.js";
 import { note, paint, safe } from "./terminal.js";
 
 /** The most characters of a value in a line of progress. */

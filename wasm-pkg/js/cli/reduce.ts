@@ -1,7 +1,9 @@
 // `redexa reduce`.
+
 import { existsSync } from "node:fs";
+import { misuse } from "../error.js";
 import * as lambda from "../lambda.js";
-import { command, EXIT, misuse, numberOption, type Values } from "./command.js";
+import { command, EXIT, numberOption, type Values } from "./command.js";
 import { readText } from "./files.js";
 import { count, note, printJson, printResult } from "./terminal.js";
 
@@ -17,6 +19,7 @@ const options = {
   "de-bruijn": { help: "Print every step, with de Bruijn indices" },
 } as const;
 
+/** `redexa reduce`. */
 export const reduce = command({
   summary: "Reduce a term of the untyped λ-calculus",
   operands: "TERM",

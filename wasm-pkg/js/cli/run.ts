@@ -1,18 +1,23 @@
 // `redexa run`, `resume` and `replay`.
 
-import { attempt, fromJson, toJson } from "../boundary.js";
-import { check } from "../check.js";
+import { attempt, fromJson } from "../boundary.js";
+import { misuse } from "../error.js";
 import { compile, type Program } from "../program.js";
 import * as journals from "../run/resume.js";
-import type { Cost, Host, Outcome, Waiting } from "../run/types.js";
+import type { Schedule } from "../shapes.js";
 import { fileStore } from "../stores/file.js";
-import { command, EXIT, misuse, numberOption } from "./command.js";
-import { expectFile, readJson, readPrices, readText } from "./files.js";
+import { attend, report, showsProgress } from "./attend.js";
+import { command, numberOption } from "./command.js";
+import { expectFile, PRICES_OPTION, readJson, readPrices, readText } from "./files.js";
 import { HOST_OPTIONS, hostOf, pairs } from "./host.js";
 import { readSource } from "./programs.js";
 import { Progress } from "./progress.js";
-import { count, dollars, note, printJson, printResult } from "./terminal.js";
+import { note } from "./terminal.js";
 
+/** The budget of a mock's run that has no bound. */
+const MOCK_CALLS = 100;
+
+/** `redexa run`. */
 export const run = command({
   summary: "Run a program",
   operands: "FILE [INPUT]",
@@ -23,10 +28,7 @@ endpoint: --model, --api or --base-url. Approvals are asked on a terminal, and e
     ...HOST_OPTIONS,
     journal: { value: "FILE", help: "Record the run in this new file, to resume or replay it" },
     grant: { value: "SPEC", help: "A spec that the run must keep, such as 'deny(Email)'" },
-    prices: {
-      value: "FILE",
-      help: "JSON that maps models to { input, output } dollars per million",
-    },
+    prices: PRICES_OPTION,
     timeout: { value: "SECONDS", help: "The most that one call may take" },
     schedule: { value: "NAME", help: "concurrent (the default) or sequential" },
   },
@@ -36,26 +38,26 @@ endpoint: --model, --api or --base-url. Approvals are asked on a terminal, and e
     "redexa run refund.rdx '{\"order\": 7}' --model gpt-4o-mini --tools tools.mjs --journal run.jsonl",
   ],
   async run([path = "", given], values) {
-    const source = await readSource(path);
-    const program = compile(source);
+    const program = compile(await readSource(path));
     const { grant, journal, prices, schedule, timeout } = values;
     const options = {
       ...(await hostOf(values)),
       grant,
       journal: journal === undefined ? undefined : fileStore(journal),
       prices: await readPrices(prices),
-      schedule: schedule as "concurrent" | "sequential" | undefined,
+      schedule: schedule as Schedule | undefined,
       timeout: timeout === undefined ? undefined : numberOption("--timeout", timeout),
     };
     // The mock may never say what would end a loop that has no bound.
-    if (values.mock && !values.budget && check(source).cost?.calls === null) {
-      options.budget = { calls: 100 };
+    if (values.mock && !values.budget && program.handle.mayBeEndless()) {
+      options.budget = { calls: MOCK_CALLS };
     }
     const input = await inputFor(program, given, values.mock);
     return attend(values, journal, (host) => program.run(input, { ...options, ...host }));
   },
 });
 
+/** `redexa resume`. */
 export const resume = command({
   summary: "Go on with a paused or interrupted run",
   operands: "JOURNAL",
@@ -94,6 +96,7 @@ export const resume = command({
   },
 });
 
+/** `redexa replay`. */
 export const replay = command({
   summary: "Run a journal again, with no model and no tool",
   operands: "JOURNAL",
@@ -111,94 +114,6 @@ export const replay = command({
     return report(await journals.replay(journal, { program, onEvent }), values, path);
   },
 });
-
-interface Display {
-  json?: boolean;
-  progress?: boolean;
-  mock?: boolean;
-}
-
-function showsProgress({ json, progress }: Display): boolean {
-  return progress ?? (process.stderr.isTTY && !json);
-}
-
-/** Runs with a terminal's progress and prompts. The first interrupt pauses; a second kills. */
-async function attend(
-  display: Display,
-  journal: string | undefined,
-  start: (host: Host) => Promise<Outcome>,
-): Promise<number> {
-  const [progress, controller] = [new Progress(), new AbortController()];
-  for (const name of ["SIGINT", "SIGTERM"]) process.once(name, () => controller.abort());
-  const outcome = await start({
-    signal: controller.signal,
-    onEvent: showsProgress(display) ? progress.onEvent : undefined,
-    approve: process.stdin.isTTY && process.stderr.isTTY ? progress.approve : undefined,
-  })
-    .catch(inFlags)
-    .finally(() => progress.endLine());
-  return report(outcome, display, journal);
-}
-
-/** The flag that supplies what a run was refused for lacking. */
-const FLAGS: Record<string, string> = {
-  missing_model: "pass --mock, or an endpoint: --model NAME, --base-url URL or --api anthropic",
-  missing_tool: "export it from a module and pass --tools FILE, or pass --mock",
-  missing_secret: "pass --secret NAME=VARIABLE",
-};
-
-function inFlags(error: Error & { code?: string }): never {
-  const remedy = FLAGS[error.code ?? ""];
-  throw remedy ? misuse(`${error.message.replace(/; pass .*/, "")}; ${remedy}`) : error;
-}
-
-function report(outcome: Outcome, display: Display, journal: string | undefined): number {
-  if (display.json) printJson(outcome);
-  else describe(outcome, display, journal);
-  return { done: EXIT.fine, failed: EXIT.findings, paused: EXIT.paused }[outcome.status];
-}
-
-function describe(outcome: Outcome, display: Display, journal: string | undefined) {
-  const { status, value, error, waiting, bounds, unmet, cost } = outcome;
-  if (status === "done") printResult(typeof value === "string" ? value : toJson(value, 2));
-  if (error) note("failed:", "red", `${error.kind}: ${error.message}`);
-  for (const clause of unmet) note("unmet:", "yellow", clause);
-  for (const { name, bound } of bounds)
-    note("note:", "yellow", `${name} ended at its bound, ${bound}`);
-  for (const request of waiting) note("paused:", "yellow", describeWait(request));
-  if (status === "paused") {
-    const flags = waiting.map(answerFlag).filter(Boolean);
-    const next = [`redexa resume ${journal}`, ...new Set(flags)].join(" ");
-    const none = "no journal was kept; pass --journal FILE for a run that can be resumed";
-    note("hint:", "cyan", journal === undefined ? none : `${next}, with the same model and tools`);
-  }
-  if (display.mock) note("mock:", "yellow", "no model was called");
-  else if (showsProgress(display)) note("cost:", "dim", describeCost(cost));
-}
-
-function describeWait({ id, reason, action, value, cause }: Waiting): string {
-  const why = cause ? ` (${cause})` : "";
-  return {
-    approval: `${id} waits for approval: ${action} ${toJson(value)}`,
-    budget: `${id}, a call of ${action}, does not fit the budget`,
-    cancelled: `${id}, a call of ${action}, was cancelled`,
-    in_doubt: `${id} may or may not have taken effect: ${action} ${toJson(value)}${why}`,
-  }[reason];
-}
-
-function answerFlag({ id, reason }: Waiting): string {
-  return {
-    approval: `(--approve ${id} | --reject ${id})`,
-    budget: "--budget LIMIT=N",
-    cancelled: "",
-    in_doubt: `(--result ${id}=JSON | --error ${id}=TEXT)`,
-  }[reason];
-}
-
-function describeCost({ calls, tokens, usd, estimated }: Cost): string {
-  const used = `${count(calls, "call")}, ${estimated ? "about " : ""}${count(tokens, "token")}`;
-  return usd === null ? used : `${used}, ${dollars(usd)}`;
-}
 
 /** The input, read as the program's type calls for. A mock run makes one up if there is none. */
 async function inputFor({ handle }: Program, given: string | undefined, isMock = false) {

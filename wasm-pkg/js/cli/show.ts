@@ -1,9 +1,11 @@
 // `redexa show`.
+
 import { toDot, toMermaid } from "../diagram.js";
+import { misuse } from "../error.js";
 import { toLambda } from "../lambda.js";
 import type { Source } from "../source.js";
 import { toDeclarations, toSource } from "../syntax.js";
-import { command, EXIT, misuse } from "./command.js";
+import { command, EXIT } from "./command.js";
 import { readSource } from "./programs.js";
 import { printJson, printResult } from "./terminal.js";
 
@@ -20,6 +22,7 @@ const FORMATS: Record<string, (source: Source) => string> = {
 
 const names = Object.keys(FORMATS).join(", ");
 
+/** `redexa show`. */
 export const show = command({
   summary: "Print a program in another form",
   operands: "FILE",

@@ -106,11 +106,19 @@ const OWN_GETTERS = {
 
 /** The core's `Reply` for a call that threw, as JSON. */
 export function failed(thrown: unknown): string {
-  // By name, since the error may be from another copy of this package.
-  const error = thrown as { name?: unknown; details?: FailureDetails } | null | undefined;
-  const { retryAfter, ...details } = (error?.name === "ModelError" && error.details) || {};
-  const retryAfterMs = retryAfter === undefined ? undefined : Math.ceil(retryAfter * 1000);
-  return toJson({ failed: { ...details, retryAfterMs, message: messageOf(thrown) } });
+  let message = "something was thrown that can't be read";
+  try {
+    message = messageOf(thrown);
+    // By name, since the error may be from another copy of this package.
+    const error = thrown as { name?: unknown; details?: FailureDetails } | null | undefined;
+    const { retryAfter, ...details } = (error?.name === "ModelError" && error.details) || {};
+    // A header that is missing or a date gives NaN, which asks for no particular wait.
+    const isWait = retryAfter !== undefined && retryAfter >= 0;
+    const retryAfterMs = isWait ? Math.min(Math.ceil(retryAfter * 1000), MAX_DELAY) : undefined;
+    return toJson({ failed: { ...details, retryAfterMs, message } });
+  } catch {
+    return toJson({ failed: { message } });
+  }
 }
 
 /** Whether a value is meant as a model's reply, rather than as data. */
@@ -121,21 +129,28 @@ export function isReply(value: unknown): value is ModelReply {
 
 /** The core's `Reply` for a model's answer that is not a string, as JSON. */
 export function modelReply(reply: unknown): string {
-  if (!isReply(reply)) {
-    return failed("a model must give a string, or an object with `text` or `toolCalls`");
+  try {
+    return toJson({ model: checkedReply(reply) });
+  } catch (error) {
+    return failed(`the model's reply can't be read: ${messageOf(error)}`);
   }
+}
+
+function checkedReply(reply: unknown): object {
+  if (!isReply(reply)) throw new Error("it is no string, and has no `text` or `toolCalls`");
+  const { text, toolCalls, usage, stop, reasoning, echo } = reply;
+  const misspelt = ["tool_calls", "toolcalls", "toolCall"].find((name) => name in reply);
+  if (misspelt && !toolCalls) throw new Error(`its \`${misspelt}\` must be \`toolCalls\``);
   const isCall = (call: ToolCall | null) =>
     call?.name !== undefined && call.arguments !== undefined;
-  if (Array.isArray(reply.toolCalls) && !reply.toolCalls.every(isCall)) {
-    return failed("each of a reply's `toolCalls` must be `{ name, arguments }`");
+  if (Array.isArray(toolCalls) && !toolCalls.every(isCall)) {
+    throw new Error("each of its `toolCalls` must be `{ name, arguments }`");
   }
-  try {
-    // SDKs write `null` for a part that is absent.
-    const present = Object.entries(reply).filter(([, part]) => part !== null);
-    return toJson({ model: Object.fromEntries(present) });
-  } catch (error) {
-    return failed(`the model's reply is not JSON: ${messageOf(error)}`);
-  }
+  // Half a count would pass for a cheap call. With none, the run estimates and says so.
+  const isCounted = Number.isFinite(usage?.inputTokens) && Number.isFinite(usage?.outputTokens);
+  const parts = { text, toolCalls, usage: isCounted ? usage : null, stop, reasoning, echo };
+  // SDKs write `null` for a part that is absent.
+  return Object.fromEntries(Object.entries(parts).filter(([, part]) => part !== null));
 }
 
 /** The core's `Reply` for a tool's result, as JSON. */

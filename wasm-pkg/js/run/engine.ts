@@ -2,10 +2,12 @@
 import { attempt, fromJson, toJson } from "../boundary.js";
 import { misuse } from "../error.js";
 import type { Json, ModelRequest } from "../model.js";
+import type { Cost, Needs } from "../shapes.js";
 import { Form, Input, type RunHandle } from "../wasm.js";
 import { post } from "./inbox.js";
 import { toolNamed } from "./options.js";
-import type { Cost, Host, Outcome } from "./types.js";
+import { checkSpelling } from "./spelling.js";
+import type { Host, Outcome } from "./types.js";
 
 /** What is the same for each call of a tool. */
 export interface ToolTraits {
@@ -24,13 +26,6 @@ export type Call = { id: string; name: string; timeout?: number; delay?: number 
 
 /** What plain calls have in common, by action. A program's runs share it. */
 export type Templates = (ModelRequest | ToolTraits)[];
-
-/** What a program may ask of its host. */
-export interface Needs {
-  agents: string[];
-  tools: string[];
-  secrets: string[];
-}
 
 type TapeEntry = [pollsBefore: number, input: Input, ticket: number, text: string, now: number];
 /** Entries end to end, so that a reply allocates nothing. */
@@ -74,6 +69,7 @@ export class Engine {
   /** Takes the host's secrets. If it lacks something which the run may need, the run is freed. */
   admit(host: Host<object>, needs: Needs = fromJson(this.handle.needs())): this {
     try {
+      checkSpelling(host, needs);
       this.#expect(host, needs);
       return this;
     } catch (error) {

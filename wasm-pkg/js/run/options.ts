@@ -1,26 +1,22 @@
-// Checks a run's options. A misspelt `budget` or `grant` must not pass for an absent one.
-import { toJson } from "../boundary.js";
+// A run's options.
+import { argumentJson } from "../boundary.js";
 import { misuse } from "../error.js";
+import { type Kind, type OptionKinds, optionKinds } from "../options.js";
 import type { Host, RunOptions, Untyped } from "./types.js";
-
-type Kind = "function" | "object" | "string" | "number" | "boolean" | "any";
-
-/** The `typeof` of each option that a function takes. */
-export type OptionKinds = ReadonlyMap<string, Kind>;
 
 /** The options of `program.run`, and `more`. */
 export function runOptions(more: Record<string, Kind> = {}): OptionKinds {
-  const common: Record<keyof RunOptions, Kind> = {
+  return optionKinds<RunOptions>({
     model: "function",
-    tools: "object",
+    tools: "record",
     mockTools: "boolean",
     approve: "function",
-    secrets: "object",
+    secrets: "record",
     signal: "object",
     onEvent: "function",
-    budget: "object",
+    budget: "record",
     grant: "string",
-    prices: "object",
+    prices: "record",
     schedule: "string",
     concurrency: "number",
     timeout: "number",
@@ -28,22 +24,8 @@ export function runOptions(more: Record<string, Kind> = {}): OptionKinds {
     stepLimit: "number",
     store: "object",
     journal: "object",
-  };
-  return new Map(Object.entries({ ...common, ...more }));
-}
-
-/** Refuses an option that is unknown, or of the wrong type. */
-export function checkOptions(options: object, kinds: OptionKinds) {
-  if (typeof options !== "object" || options === null) throw misuse("the options are an object");
-  for (const name in options) {
-    const value: unknown = options[name as keyof object];
-    const kind = kinds.get(name);
-    if (!kind) throw misuse(`no option \`${name}\`; choose from ${[...kinds.keys()].join(", ")}`);
-    if (value === undefined || kind === "any") continue;
-    if (typeof value !== kind || value === null) {
-      throw misuse(`\`${name}\` must be ${kind === "object" ? "an" : "a"} ${kind}`);
-    }
-  }
+    ...more,
+  });
 }
 
 /** The core's `Settings` as JSON, or nothing if they are all the defaults. */
@@ -53,21 +35,24 @@ export function settingsJson(options: RunOptions<object>): string | undefined {
   const given = budget ?? grant ?? prices ?? schedule ?? concurrency ?? timeout ?? retries;
   if ((given ?? stepLimit ?? model) === undefined) return undefined;
 
-  // JSON would write NaN as `null`, which means no limit.
-  for (const [name, value] of Object.entries({ ...budget, timeout })) {
-    if (Number.isNaN(value)) throw misuse(`\`${name}\` is not a number`);
-  }
-  return toJson({
-    budget,
+  const limits = Object.entries(budget ?? {}).map(([name, most]) => [name, limit(name, most)]);
+  return argumentJson("settings", {
+    budget: budget && Object.fromEntries(limits),
     grant,
     prices,
     schedule,
     concurrency,
-    timeout,
+    timeout: limit("timeout", timeout),
     retries,
     stepLimit,
     model,
   });
+}
+
+/** A limit, or nothing for `Infinity`. */
+function limit(name: string, most: number | undefined): number | undefined {
+  if (Number.isNaN(most)) throw misuse(`\`${name}\` is not a number`);
+  return most === Number.POSITIVE_INFINITY ? undefined : most;
 }
 
 /** The host's function for a tool. A method will do, but not one that every object has. */

@@ -1,20 +1,21 @@
 // Going on from a journal: resume, replay and fork.
-import { attempt, fromJson, toJson } from "../boundary.js";
+import { argumentJson, attempt, fromJson } from "../boundary.js";
 import { misuse, RedexaError } from "../error.js";
-import type { Json } from "../model.js";
+import { checkOptions, optionKinds } from "../options.js";
 import type { Program } from "../program.js";
+import type { Repeat } from "../shapes.js";
 import type { Store } from "../stores/store.js";
 import { forkJournal, replayJournal, resumeJournal } from "../wasm.js";
 import { Driver } from "./driver.js";
 import { Engine, newRunId } from "./engine.js";
-import { checkOptions, runOptions, settingsJson } from "./options.js";
+import { runOptions, settingsJson } from "./options.js";
 import { isStore, withStorage } from "./storage.js";
 import type { Host, Outcome, RunOptions } from "./types.js";
 
 /** A decision on an approval, or what really became of a call in doubt. */
 export type Answer = boolean | { result: unknown } | { error: string };
 
-/** The options of `resume`. A `budget` changes the limits that it names; other settings stand. */
+/** The options of `resume`. A `budget` changes the limits that it names; no other setting can change. */
 export interface ResumeOptions extends RunOptions {
   /** Answers to waiting requests, by id. */
   answers?: Record<string, Answer>;
@@ -24,13 +25,6 @@ export interface ResumeOptions extends RunOptions {
 export interface ReplayOptions extends Pick<Host, "onEvent"> {
   /** An edit of the recorded program. If it acts differently, the run fails with `diverged`. */
   program?: Program;
-}
-
-/** An irreversible call that a run made, and that a fork of it may make again. */
-export interface Repeat {
-  id: string;
-  action: string;
-  value: Json;
 }
 
 /** The options of `fork`. */
@@ -45,10 +39,7 @@ export interface ForkOptions extends Omit<RunOptions, "store"> {
 
 const RESUME_OPTIONS = runOptions({ answers: "object" });
 const FORK_OPTIONS = runOptions({ at: "string", reply: "any", confirm: "function" });
-const REPLAY_OPTIONS = new Map([
-  ["program", "object"],
-  ["onEvent", "function"],
-] as const);
+const REPLAY_OPTIONS = optionKinds<ReplayOptions>({ program: "object", onEvent: "function" });
 
 /**
  * Goes on from the end of a journal. A store is held while the run lasts, and is appended to, so
@@ -70,7 +61,10 @@ export async function resume(
   return withStorage(isKept ? { ...options, journal } : options, async (storage) => {
     if (!isKept) storage.expectNoJournal();
     const text = isKept ? unlessEmpty(storage.recorded) : await journalText(journal);
-    const [settings, answers] = [settingsJson(options), toJson(options.answers ?? {})];
+    const [settings, answers] = [
+      settingsJson(options),
+      argumentJson("answer", options.answers ?? {}),
+    ];
     const handle = attempt(() => resumeJournal(text, settings, answers, Date.now()));
     const engine = new Engine(handle).admit(options);
     try {
@@ -110,7 +104,7 @@ export async function fork(journal: string | Store, options: ForkOptions): Promi
     storage.expectNoJournal();
     const [settings, given] = [
       settingsJson(options),
-      reply === undefined ? undefined : toJson(reply),
+      reply === undefined ? undefined : argumentJson("reply", reply),
     ];
     const handle = attempt(() => forkJournal(text, settings, at, given, newRunId(), Date.now()));
     const engine = new Engine(handle).admit(options);

@@ -1,52 +1,16 @@
 // A run that moves one step of the machine at a time.
 import { fromJson } from "../boundary.js";
 import { misuse } from "../error.js";
+import type { MachineState, Needs, Step } from "../shapes.js";
 import type { RunHandle } from "../wasm.js";
 import { Driver } from "./driver.js";
-import { Engine, type Needs } from "./engine.js";
-import type { Cost, Host, Outcome, Regions, Settings, Span, Untyped } from "./types.js";
+import { Engine } from "./engine.js";
+import type { Host, Outcome, Regions, Settings, Untyped } from "./types.js";
 
 /** The options of `program.start`. */
 export interface StepOptions<Tools = Untyped["tools"]> extends Host<Tools>, Settings {
   /** An earlier outcome's `store`. */
   store?: Regions;
-}
-
-/** One transition. */
-export interface Step {
-  /** Its rule, such as `C-Lam`. */
-  rule: string;
-  /** `τ`, `llm(name)`, `tool(name)`, `mem(name)`, `approve` or `trust`. */
-  label: string;
-  span: Span;
-  /** What it added to the cost. */
-  cost: Cost;
-}
-
-/** One line of control. */
-interface Branch {
-  id: number;
-  /** The branch that forked it, and its place among that fork's branches. */
-  parent: [branch: number, index: number] | null;
-  /** C: what it is doing. */
-  control: string;
-  waiting: boolean;
-  /** E: its variables, innermost first. */
-  env: [name: string, value: string][];
-  /** K: its frames, innermost first, each a context with `□` for its hole. */
-  frames: { name: string; context: string; note: string | null; span: Span }[];
-  /** The number of outer frames that were left out. */
-  hidden: number;
-}
-
-/** ⟨C, E, K, σ, c⟩, and the step that led to it. */
-export interface MachineState {
-  steps: number;
-  last: Step | null;
-  /** The branches, each after its parent. The first is the run itself. */
-  branches: Branch[];
-  store: Regions;
-  cost: Cost;
 }
 
 /** A stepper can go back after its run has stopped, so the garbage collector frees that run. */

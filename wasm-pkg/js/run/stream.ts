@@ -1,8 +1,10 @@
 // A run's events as an async iterator.
+import { Channel } from "../channel.js";
 import type { Host, Outcome, RunEvent } from "./types.js";
 
 /** The events of a run that has started. They can be read once. */
 export interface RunStream<Value> extends AsyncIterable<RunEvent> {
+  /** How the run stops. */
   readonly outcome: Promise<Outcome<Value>>;
 }
 
@@ -11,40 +13,32 @@ export function stream<Options extends Host<object>, Value>(
   options: Options,
   start: (options: Options) => Promise<Outcome<Value>>,
 ): RunStream<Value> {
-  const left = new AbortController();
-  let queue: RunEvent[] = [];
-  let ended = false;
-  let wake = () => {};
+  const [controller, channel] = [new AbortController(), new Channel<RunEvent>()];
+  // `AbortSignal.any` would leave something on a long-lived signal for each run.
+  const { signal, onEvent } = options;
+  const abort = () => controller.abort(signal?.reason);
+  if (signal?.aborted) abort();
+  signal?.addEventListener("abort", abort);
 
   const outcome = start({
     ...options,
-    signal: options.signal ? AbortSignal.any([options.signal, left.signal]) : left.signal,
+    signal: controller.signal,
     onEvent(event: RunEvent) {
-      if (!left.signal.aborted) queue.push(event);
-      wake();
-      return options.onEvent?.(event);
+      channel.push(event);
+      return onEvent?.(event);
     },
   });
   const end = () => {
-    ended = true;
-    wake();
+    signal?.removeEventListener("abort", abort);
+    channel.close();
   };
   outcome.then(end, end);
 
   async function* events() {
     try {
-      while (!ended || queue.length > 0) {
-        if (queue.length === 0) {
-          await new Promise<void>((resolve) => {
-            wake = resolve;
-          });
-        }
-        const batch = queue;
-        queue = [];
-        yield* batch;
-      }
+      yield* channel;
     } finally {
-      left.abort();
+      abort();
     }
     await outcome;
   }

@@ -1,11 +1,15 @@
 // What a host gives a run, and what it gets back.
-import type { CallContext, Delta, Json, Model, ModelRequest, Usage } from "../model.js";
+import type { CallContext, Delta, Json, Model } from "../model.js";
+import type * as shapes from "../shapes.js";
 import type { Store } from "../stores/store.js";
 
 /** The types of a program. `redexa show --as dts` writes them. */
 export interface Signature {
+  /** What `main` takes. Several parameters are one array. */
   input: unknown;
+  /** What it gives. */
   output: unknown;
+  /** The functions that the host supplies. */
   tools: object;
 }
 
@@ -33,37 +37,17 @@ export interface ToolContext extends CallContext {
   readonly repeatable: boolean;
 }
 
-/** A question for a person. */
-export interface Approval {
-  id: string;
-  /** The action that waits for the answer, or `approve` where that is not known. */
-  action: string;
-  value: Json;
-}
-
-/** The most that a run may spend. */
-export interface Budget {
-  /** Model calls, repairs included. */
-  calls?: number;
-  tokens?: number;
-  usd?: number;
-  /** Pauses are left out. */
-  seconds?: number;
-}
-
-/** A model's price, in dollars per million tokens, and its context window in tokens. */
-export interface Price {
-  input: number;
-  output: number;
-  window?: number;
-}
+/** A question for a person. Its `action` is `approve` where the one that waits is not known. */
+export type Approval = Pick<shapes.Waiting, "id" | "action" | "value">;
 
 /** The contents of a program's memory regions, by name. */
 export type Regions = Record<string, Json>;
 
 /** What carries out a run's calls, and watches it. None of it is recorded. */
 export interface Host<Tools = Untyped["tools"]> {
+  /** What answers the agents. */
   model?: Model;
+  /** A function for each `tool`. */
   tools?: Tools;
   /** Gives each tool that `tools` lacks a made-up result of its type. */
   mockTools?: boolean;
@@ -76,28 +60,12 @@ export interface Host<Tools = Untyped["tools"]> {
   secrets?: Record<string, string>;
   /** Aborts the calls in flight, and pauses the run. */
   signal?: AbortSignal;
+  /** Is told of each event. If it throws, the error is logged and the run goes on. */
   onEvent?: (event: RunEvent) => unknown;
 }
 
 /** What steers a run. It is recorded in the journal, and holds for the whole run. */
-export interface Settings {
-  /** The run pauses before a call that might overspend it. */
-  budget?: Budget;
-  /** A spec that the whole run must keep, such as `deny(Email)`. */
-  grant?: string;
-  /** Prices by model, which take precedence over the built-in table. */
-  prices?: Record<string, Price | null>;
-  /** By default, independent branches overlap. */
-  schedule?: "concurrent" | "sequential";
-  /** The most calls in flight: 64 by default. */
-  concurrency?: number;
-  /** The most seconds for a tool's call, or for that of an agent with no `timeout` of its own. */
-  timeout?: number;
-  /** How many times a call that failed for a passing reason is sent again: 2 by default. */
-  retries?: number;
-  /** The most steps of the machine: 10 million by default. */
-  stepLimit?: number;
-}
+export type Settings = Omit<shapes.Settings, "model" | "checkProved">;
 
 /** The options of `program.run`. */
 export interface RunOptions<Tools = Untyped["tools"]> extends Host<Tools>, Settings {
@@ -107,82 +75,30 @@ export interface RunOptions<Tools = Untyped["tools"]> extends Host<Tools>, Setti
   journal?: Store;
 }
 
-/** What a run has spent. */
-export interface Cost {
-  calls: number;
-  tokens: number;
-  inputTokens: number;
-  outputTokens: number;
-  /** `null` if a model that was called has no known price. */
-  usd: number | null;
-  seconds: number;
-  /** Whether some tokens were estimated, because a model reported none. */
-  estimated: boolean;
-  /** Whether a model reported more than was reserved for its call. */
-  overspent: boolean;
-}
-
-/** Why a run failed. */
-export interface RunError {
-  /** A stable name, such as `guard_failed` or `denied`. */
-  kind: string;
-  message: string;
-}
-
-/** A request that a paused run waits on. */
-export interface Waiting extends Approval {
-  reason: "approval" | "budget" | "cancelled" | "in_doubt";
-  /** What left a call in doubt, unless it is that the journal ends there. */
-  cause?: string;
-}
-
-/** A range of UTF-8 bytes in one of the program's files, which count from 0. */
-export interface Span {
-  file: number;
-  start: number;
-  end: number;
-}
-
 /** How a run stopped. */
-export type Outcome<Value = Untyped["output"]> = {
-  waiting: Waiting[];
-  cost: Cost;
-  /** The loops that ended at their bound rather than by their test. */
-  bounds: { name: string; bound: number; span: Span }[];
-  /** The `followed_by` clauses that were unmet when an error left their scope. */
-  unmet: string[];
+export type Outcome<Value = Untyped["output"]> = Omit<
+  shapes.Outcome,
+  "status" | "value" | "error" | "store"
+> & {
+  /** The memory regions, to be passed to a later run. */
   store: Regions;
   /** The run as JSON Lines, for `resume`, `replay` and `fork`. It is rendered when first read. */
   readonly journal: string;
 } & (
-  | { status: "done"; value: Value; error?: undefined }
-  | { status: "failed"; value?: undefined; error: RunError }
-  | { status: "paused"; value?: undefined; error?: undefined }
-);
-
-/**
- * Something that happened to an action. A `request` is followed by one of `handled`, `denied` and
- * `commit`, and a `commit` by one of `result`, `failed` and `cancelled`.
- */
-export interface ActionEvent {
-  type: "request" | "handled" | "denied" | "commit" | "result" | "failed" | "cancelled";
-  action: string;
-  id: string;
-  /** The argument of a `request`, the value of a `result`, or the error of `denied` or `failed`. */
-  value?: Json;
-  /** What a model is sent, on its `commit`. */
-  request?: ModelRequest;
-  /** What a model's call used, at its end. */
-  usage?: Usage;
-  /** Milliseconds since the run began, leaving pauses out. */
-  at: number;
-}
+    | { status: "done"; value: Value; error?: undefined }
+    | { status: "failed"; value?: undefined; error: shapes.RunError }
+    | { status: "paused"; value?: undefined; error?: undefined }
+  );
 
 /** A piece of a model's reply, as it arrives. */
 export interface DeltaEvent extends Delta {
+  /** What sets it apart from the other events. */
   type: "delta";
+  /** The agent. */
   action: string;
+  /** The request's id. */
   id: string;
 }
 
-export type RunEvent = ActionEvent | DeltaEvent;
+/** What a listener is told. */
+export type RunEvent = shapes.ActionEvent | DeltaEvent;

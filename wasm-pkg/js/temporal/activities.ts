@@ -6,7 +6,7 @@ import { failed, modelReply, toolReply } from "../run/calls.js";
 import { toolNamed } from "../run/options.js";
 import type { Host } from "../run/types.js";
 import { redactReply } from "../wasm.js";
-import { type Activities, oversize, type ReplyJson } from "./protocol.js";
+import { type Activities, type ReplyJson, unsendable } from "./protocol.js";
 
 /** The activities of a worker that makes calls with this model, these tools and these secrets. */
 export function activities(host: Pick<Host<object>, "model" | "tools" | "secrets">): Activities {
@@ -25,7 +25,7 @@ export function activities(host: Pick<Host<object>, "model" | "tools" | "secrets
     });
     clearInterval(beat);
     if (reply === undefined) return context.cancelled;
-    const problem = oversize("its reply", reply);
+    const problem = unsendable("its reply", reply);
     if (problem) return failed(new ModelError(problem, { kind: "invalid_result", partial: true }));
     return attempt(() => redactReply(secretsJson, reply));
   }

@@ -25,10 +25,10 @@ import {
   type Activities,
   type Answers,
   type Job,
-  oversize,
   type ReplyJson,
   type Result,
   type Status,
+  unsendable,
 } from "./protocol.js";
 
 /** Temporal ends a workflow at 51,200 events or 50 MB. The calls in flight need some of that room. */
@@ -110,7 +110,7 @@ export async function redexa(job: Job): Promise<Result> {
 function result(outcome: Outcome): Result {
   const { status, value, error, waiting, cost, bounds, unmet, store } = outcome;
   const result = { status, value, error, waiting, cost, bounds, unmet, store };
-  const problem = oversize("the outcome", result);
+  const problem = unsendable("the outcome", result);
   if (problem)
     throw ApplicationFailure.nonRetryable(
       `${problem}; replay the run's journal to get it`,
@@ -143,7 +143,7 @@ async function activityHost(
     const isFull = historyLength > MAX_HISTORY.events || historySize > MAX_HISTORY.bytes;
     const problem = isFull
       ? "the run is near Temporal's limit on a history, of 51,200 events or 50 MB"
-      : oversize("a request", job);
+      : unsendable("a request", job);
     if (problem) {
       end(
         ApplicationFailure.nonRetryable(

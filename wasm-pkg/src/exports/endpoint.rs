@@ -1,6 +1,7 @@
 //! The fetch handler, for `openai()` and `anthropic()`.
 
 use std::sync::Arc;
+use std::task::{Context, Poll, Waker};
 
 use js_sys::futures::future_to_promise;
 use js_sys::{Function, Promise};
@@ -22,6 +23,7 @@ pub fn check_endpoint(endpoint: &str) -> Result<(), String> {
 }
 
 /// Makes one call, and resolves to the JSON of `{ Ok: reply }` or `{ Err: failure }`.
+/// `on_delta` is given each piece's kind and text, and must not throw.
 #[wasm_bindgen(js_name = callEndpoint)]
 pub fn call_endpoint(
     endpoint: &str,
@@ -32,23 +34,24 @@ pub fn call_endpoint(
 ) -> Result<Promise, String> {
     let handler = handler(endpoint)?.with_fetch(fetch);
     let request = boundary::read::<Request>("request", request)?.into_core()?;
-    Ok(future_to_promise(async move {
-        let mut thrown = None;
+    let mut call = Box::pin(async move {
         let mut pass_on = |delta: Delta| {
-            let (Some(listener), None) = (&on_delta, &thrown) else { return };
-            let field = match delta {
-                Delta::Text(text) => ("text", text.into()),
-                Delta::Reasoning(text) => ("reasoning", text.into()),
+            let Some(listener) = &on_delta else { return };
+            let (field, text) = match delta {
+                Delta::Text(text) => ("text", text),
+                Delta::Reasoning(text) => ("reasoning", text),
             };
-            thrown =
-                listener.call1(&JsValue::UNDEFINED, &Value::record([field]).to_json().into()).err();
-            if thrown.is_some() {
-                controller.abort();
-            }
+            listener.call2(&JsValue::UNDEFINED, &field.into(), &text.into()).ok();
         };
-        let result = handler.call_with(controller.clone(), &request, &mut pass_on).await;
-        thrown.map_or_else(|| Ok(serde_json::to_string(&result).unwrap_or_default().into()), Err)
-    }))
+        let result = handler.call_with(controller, &request, &mut pass_on).await;
+        Ok(boundary::write(&result).into())
+    });
+    // Spawned futures share one task. `fetch` is called before that, so that it sees its own
+    // caller's async context (a tenant, a trace) and never another run's.
+    Ok(match call.as_mut().poll(&mut Context::from_waker(Waker::noop())) {
+        Poll::Ready(result) => future_to_promise(std::future::ready(result)),
+        Poll::Pending => future_to_promise(call),
+    })
 }
 
 fn handler(endpoint: &str) -> Result<Fetch, String> {

@@ -79,16 +79,30 @@ fn open(text: &str) -> Result<(Journal, Arc<Program>), String> {
     Ok((journal, program))
 }
 
-/// A host may pass the options that it started the run with, but must not think a new grant holds.
+/// A host may pass the options that it started the run with, but must not think that new ones hold.
 fn host_settings(journal: &Journal, json: Option<String>) -> Result<Settings, String> {
-    let settings = read_settings(json.as_deref())?;
-    if settings.grant.is_some() && settings.grant != journal.settings.grant {
-        return Err(refuse(
-            "usage",
-            "a run keeps the `grant` that it began with, which is not this one",
-        ));
+    let (settings, recorded) = (read_settings(json.as_deref())?, &journal.settings);
+    let given: Value = read("option", json.as_deref().unwrap_or("{}"))?;
+    // A budget in dollars holds only at the price of the model that the run began with.
+    let has_money = settings.budget.usd.or(recorded.budget.usd).is_some();
+    let changes = [
+        ("grant", settings.grant != recorded.grant),
+        ("prices", settings.prices != recorded.prices),
+        ("schedule", settings.schedule != recorded.schedule),
+        ("concurrency", settings.concurrency != recorded.concurrency),
+        ("timeout", settings.timeout != recorded.timeout),
+        ("retries", settings.retries != recorded.retries),
+        ("stepLimit", settings.step_limit != recorded.step_limit),
+        ("model", settings.model != recorded.model && has_money),
+    ];
+    match changes.iter().find(|(name, differs)| *differs && given.field(name).is_some()) {
+        Some((name, _)) => {
+            let message =
+                format!("a run keeps the `{name}` that it began with, which is not this one");
+            Err(refuse("usage", message))
+        }
+        None => Ok(settings),
     }
-    Ok(settings)
 }
 
 fn read_answers(json: &str) -> Result<Vec<(Text, Answer)>, String> {

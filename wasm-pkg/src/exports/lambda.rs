@@ -2,14 +2,14 @@
 
 use redexa_core::diagnostic::Diagnostic;
 use redexa_core::lambda::{
-    self, Definitions, Derivation, Format, NormalForm, Notation, Options, Status, Strategy, Term,
+    self, Definitions, Derivation, Format, NormalForm, Notation, Options, Part, Rule, Status,
+    Strategy, Term,
 };
 use redexa_core::source::{File, Sources};
-use serde::Deserialize;
-use serde_json::{Value, json};
+use serde::{Deserialize, Serialize};
 use wasm_bindgen::prelude::*;
 
-use super::boundary::{read, reject};
+use super::boundary::{read, reject, write};
 
 /// A derivation keeps every term, so it has tighter limits than plain reduction.
 const TRACED: Options =
@@ -22,15 +22,74 @@ const GLIMPSE: usize = 300;
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 struct Settings {
+    /// Which redex comes next: `normal` by default.
     strategy: Strategy,
+    /// Whether `λx. M x` also reduces, to `M`.
     eta: bool,
+    /// The most steps.
     fuel: Option<u64>,
+    /// The most nodes that the term may grow to, up to 20,000,000.
     max_size: Option<u64>,
+    /// With `false`, `true`, `succ`, `Y` and the rest are free variables.
     prelude: Option<bool>,
+    /// Whether the normal form is shown with names and numerals.
     fold: bool,
+    /// Whether every step is kept.
     trace: bool,
+    /// The form of a derivation: `text` by default.
     format: Option<Format>,
+    /// Whether steps are written with de Bruijn indices.
     de_bruijn: bool,
+}
+
+/// Where reduction got to.
+#[derive(Serialize)]
+struct Reduction {
+    /// The last term, with definitions written out. Past the size limit, it is cut short with `…`.
+    term: String,
+    /// The term for display: with names and numerals, and cut short if it is huge and unfinished.
+    folded: String,
+    /// The β- and η-steps taken.
+    steps: usize,
+    /// Why it stopped.
+    status: Status,
+    /// The status in words.
+    reason: String,
+    /// Every step, if that was asked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    trace: Option<Vec<TraceLine>>,
+}
+
+/// A term of a derivation, and the step that leads on from it. The last has no step.
+#[derive(Serialize)]
+struct TraceLine {
+    /// The term.
+    term: String,
+    /// The same text, cut into the parts of the redex.
+    spans: Vec<(String, Part)>,
+    /// The kind of step.
+    rule: Option<Rule>,
+    /// One sentence, with terms in backticks.
+    explanation: Option<String>,
+}
+
+/// A derivation, written out.
+#[derive(Serialize)]
+struct Derived {
+    /// The text, LaTeX or SVG.
+    text: String,
+    /// Why it stopped.
+    status: Status,
+    /// The status in words.
+    reason: String,
+}
+
+/// The refusal for a term that reached no normal form.
+#[derive(Serialize)]
+struct Unfinished {
+    kind: &'static str,
+    message: String,
+    status: Status,
 }
 
 impl Settings {
@@ -67,7 +126,7 @@ fn syntax_error(problem: Diagnostic, text: &str) -> String {
     reject(&Sources { files, entry: None }, &[problem])
 }
 
-/// Reduces a term, and gives `{ term, folded, steps, status, reason, trace }`.
+/// Reduces a term, and gives its [`Reduction`].
 #[wasm_bindgen(js_name = lambdaReduce)]
 pub fn reduce(text: &str, settings: Option<String>) -> Result<String, String> {
     let settings = Settings::read(settings)?;
@@ -88,33 +147,32 @@ pub fn reduce(text: &str, settings: Option<String>) -> Result<String, String> {
         _ => (term.expanded(), lambda::MAX_SIZE),
     };
     let unfinished = status != Status::Normal && term.size() > GLIMPSE * 10;
-    let mut result = json!({
-        "term": term.abridged(nodes),
-        "folded": if unfinished { term.abridged(GLIMPSE) } else { definitions.fold(&term).to_string() },
-        "steps": steps,
-        "status": status,
-        "reason": status.describe(&options),
-    });
-    if let Some(trace) = trace {
-        result["trace"] = Value::Array(trace);
-    }
-    Ok(result.to_string())
+    Ok(write(&Reduction {
+        term: term.abridged(nodes),
+        folded: if unfinished {
+            term.abridged(GLIMPSE)
+        } else {
+            definitions.fold(&term).to_string()
+        },
+        steps,
+        status,
+        reason: status.describe(&options),
+        trace,
+    }))
 }
 
-/// A term of a derivation, and the step that leads on from it.
-fn line(derivation: &Derivation, index: usize, settings: &Settings) -> Value {
+fn line(derivation: &Derivation, index: usize, settings: &Settings) -> TraceLine {
     let redex = derivation.steps().get(index).map(|step| step.redex);
     let layout = derivation.term(index).layout(settings.notation(), lambda::MAX_SIZE);
-    let spans = layout.spans(redex).into_iter().map(|(text, part)| json!([text, part.name()]));
-    json!({
-        "term": layout.text(),
-        "spans": spans.collect::<Vec<_>>(),
-        "rule": redex.map(|redex| redex.rule),
-        "explanation": derivation.explain(index),
-    })
+    TraceLine {
+        term: layout.text(),
+        spans: layout.spans(redex),
+        rule: redex.map(|redex| redex.rule),
+        explanation: derivation.explain(index),
+    }
 }
 
-/// Writes out a whole derivation, and gives `{ text, status, reason }`.
+/// Writes out a whole derivation, and gives it as [`Derived`].
 #[wasm_bindgen(js_name = lambdaDerive)]
 pub fn derive(text: &str, settings: Option<String>) -> Result<String, String> {
     let settings = Settings::read(settings)?;
@@ -122,7 +180,7 @@ pub fn derive(text: &str, settings: Option<String>) -> Result<String, String> {
     let mut derivation = Derivation::new(settings.parse(text)?.0, options);
     let status = derivation.finish();
     let text = derivation.export(settings.format.unwrap_or(Format::Text), settings.notation());
-    Ok(json!({ "text": text, "status": status, "reason": status.describe(&options) }).to_string())
+    Ok(write(&Derived { text, status, reason: status.describe(&options) }))
 }
 
 /// The normal form of a term, as plain text.
@@ -136,7 +194,7 @@ pub fn normalize(text: &str, settings: Option<String>) -> Result<String, String>
         Ok(normal) => Ok(normal.text()),
         Err(status) => {
             let message = format!("no normal form was reached; {}", status.describe(&options));
-            Err(json!({ "kind": "limit", "message": message, "status": status }).to_string())
+            Err(write(&Unfinished { kind: "limit", message, status }))
         }
     }
 }

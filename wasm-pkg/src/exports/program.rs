@@ -2,13 +2,15 @@
 
 use std::sync::Arc;
 
-use redexa_core::program::{ActionKind, Program};
+use redexa_core::diagnostic::nearest;
+use redexa_core::program::{ActionKind, Agent, Program, Term};
 use redexa_core::run::{self, Plan, Run, Settings, Start};
 use redexa_core::types::Type;
-use redexa_core::value::Value;
+use redexa_core::value::{Text, Value};
+use serde::Serialize;
 use wasm_bindgen::prelude::*;
 
-use super::boundary::{compiled, read, refuse, refuse_error};
+use super::boundary::{compiled, read, refuse, refuse_error, write};
 use super::crossing::Crossing;
 use super::run::RunHandle;
 use super::{inbox, journal};
@@ -32,6 +34,15 @@ impl ProgramHandle {
     /// What the program may ask of its host.
     pub fn needs(&self) -> String {
         needs(&self.program)
+    }
+
+    /// Whether the program has a loop, or an agent, whose bound is `infinity`.
+    #[wasm_bindgen(js_name = mayBeEndless)]
+    pub fn may_be_endless(&self) -> bool {
+        let is_endless =
+            |bound: &Option<u64>| bound.is_none_or(|bound| bound == u64::from(Agent::UNBOUNDED));
+        let mut terms = self.program.terms.iter();
+        terms.any(|(term, _)| matches!(term, Term::Loop { bound, .. } if is_endless(bound)))
     }
 
     /// The type of the input, as text, if the program takes any.
@@ -115,19 +126,40 @@ pub(super) fn read_settings(json: Option<&str>) -> Result<Settings, String> {
     json.map_or_else(|| Ok(Settings::default()), |json| read("option", json))
 }
 
-/// The agents, tools and secrets that may reach the host, as `Needs` in `js/run/engine.ts`.
+/// What a program may ask of its host.
+#[derive(Serialize)]
+struct Needs<'a> {
+    /// The agents that may reach the host.
+    agents: Vec<&'a str>,
+    /// The tools that may reach the host.
+    tools: Vec<&'a str>,
+    /// The secrets.
+    secrets: &'a [Text],
+    /// The agents and tools that are declared, but never reach the host.
+    others: Vec<&'a str>,
+}
+
+/// The program's [`Needs`].
 pub(super) fn needs(program: &Program) -> String {
-    let names = |wanted: fn(&ActionKind) -> bool| {
-        let actions = program.escaping.iter().map(|action| &program[*action]);
-        actions
-            .filter(|action| wanted(&action.kind))
-            .map(|action| Value::Str(action.name.clone()))
-            .collect()
-    };
-    Value::record([
-        ("agents", names(|kind| matches!(kind, ActionKind::Model(_)))),
-        ("tools", names(|kind| matches!(kind, ActionKind::Tool(_)))),
-        ("secrets", program.secrets.iter().cloned().map(Value::Str).collect()),
-    ])
-    .to_json()
+    let mut escapes = vec![false; program.actions.len()];
+    program.escaping.iter().for_each(|action| escapes[action.0 as usize] = true);
+    let (agents, tools, others) = Default::default();
+    let mut needs = Needs { agents, tools, secrets: &program.secrets, others };
+    for (action, escapes) in program.actions.iter().zip(escapes) {
+        let names = match action.kind {
+            ActionKind::Model(_) if escapes => &mut needs.agents,
+            ActionKind::Tool(_) if escapes => &mut needs.tools,
+            ActionKind::Model(_) | ActionKind::Tool(_) => &mut needs.others,
+            _ => continue,
+        };
+        names.push(action.name.as_str());
+    }
+    write(&needs)
+}
+
+/// The candidate that `name` most likely misspells, if any is close.
+#[wasm_bindgen(js_name = nearestName)]
+pub fn nearest_name(name: &str, candidates: &str) -> Result<Option<String>, String> {
+    let candidates: Vec<Text> = read("names", candidates)?;
+    Ok(nearest(name, candidates.iter().map(Text::as_str)).map(String::from))
 }
