@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use crate::behaviour::{self, Analysis, Bound, Effects, Policy};
 use crate::check::{self, Derivation, Mention, Mode};
 use crate::cost::Price;
-use crate::diagnostic::{self, Diagnostic, Located, Severity};
+use crate::diagnostic::{self, Diagnostic, Located, has_errors};
 use crate::program::Program;
 use crate::source::{Sources, Span};
 use crate::syntax::ast::Module;
@@ -107,22 +107,27 @@ impl Checked {
 ///
 /// All the findings, if any is an error.
 pub fn compile(sources: Sources) -> Result<Arc<Program>, Vec<Diagnostic>> {
-    let Checked { program, diagnostics, .. } = check(sources, &CheckOptions::default());
+    let Checked { program, diagnostics, .. } = examine(sources, &CheckOptions::default(), true);
     program.ok_or(diagnostics)
 }
 
 /// Checks a program. Whatever is wrong with it is among the findings.
 pub fn check(sources: Sources, options: &CheckOptions) -> Checked {
+    examine(sources, options, false)
+}
+
+/// If the program `only_runs`, a sound one gets no lints, cost bound or account of its effects.
+fn examine(sources: Sources, options: &CheckOptions, only_runs: bool) -> Checked {
     #[cfg(feature = "import")]
     if let Some(config) = crate::import::read(&sources) {
         let crate::import::Imported { sources, module, format, diagnostics } = config;
-        return check_module(sources, &module, format, diagnostics, options);
+        return examine_module(sources, &module, format, diagnostics, options, only_runs);
     }
     let Parsed { module, diagnostics } = match entry(&sources) {
         Ok(file) => syntax::parse(&sources.files[file].text, file as u32),
         Err(diagnostic) => Parsed { module: Module::default(), diagnostics: [*diagnostic].into() },
     };
-    check_module(sources, &module, NATIVE, diagnostics, options)
+    examine_module(sources, &module, NATIVE, diagnostics, options, only_runs)
 }
 
 /// The index of the file to start from.
@@ -142,8 +147,19 @@ pub fn check_module(
     sources: Sources,
     module: &Module,
     format: &'static str,
+    diagnostics: Vec<Diagnostic>,
+    options: &CheckOptions,
+) -> Checked {
+    examine_module(sources, module, format, diagnostics, options, false)
+}
+
+fn examine_module(
+    sources: Sources,
+    module: &Module,
+    format: &'static str,
     mut diagnostics: Vec<Diagnostic>,
     options: &CheckOptions,
+    only_runs: bool,
 ) -> Checked {
     let imported = format != NATIVE;
     let CheckOptions { strict, derivations, mentions, .. } = *options;
@@ -154,11 +170,13 @@ pub fn check_module(
     let main = elaborated.main.filter(|(ty, _)| !ty.is_broken());
     let mut analysis = main.as_ref().filter(|_| !has_errors(&diagnostics)).map(|(_, run)| {
         let (model, prices) = (options.model.clone(), options.prices.clone());
-        let options = behaviour::Options { strict, imported, model, prices };
+        let options = behaviour::Options { strict, imported, only_runs, model, prices };
         behaviour::analyse(&mut elaborated.program, &elaborated.behaviours, *run, &options)
     });
     diagnostics.extend(analysis.iter_mut().flat_map(|analysis| analysis.diagnostics.drain(..)));
-    crate::lint::review(&sources, module, imported, &options.allow, &mut diagnostics);
+    if !only_runs || analysis.is_none() || has_errors(&diagnostics) {
+        crate::lint::review(&sources, module, imported, &options.allow, &mut diagnostics);
+    }
     let runs = analysis.is_some() && !has_errors(&diagnostics);
     Checked {
         sources,
@@ -170,8 +188,4 @@ pub fn check_module(
         mentions: elaborated.mentions,
         derivations: elaborated.derivations,
     }
-}
-
-fn has_errors(diagnostics: &[Diagnostic]) -> bool {
-    diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error)
 }

@@ -32,6 +32,7 @@ extern crate alloc;
 
 // Text and data.
 pub mod diagnostic;
+mod order;
 pub mod regex;
 pub mod source;
 pub mod value;

@@ -1,6 +1,6 @@
 //! The cost fold: an upper bound on what a run can spend.
 
-use alloc::collections::BTreeMap;
+use alloc::collections::BinaryHeap;
 use alloc::format;
 use alloc::vec;
 use alloc::vec::Vec;
@@ -12,6 +12,7 @@ use super::resolve::Resolved;
 use crate::cost::{Limits, price};
 use crate::diagnostic::Diagnostic;
 use crate::model::Profile;
+use crate::order;
 use crate::program::{ActionId, ActionKind, Program, Term};
 use crate::value::Text;
 
@@ -33,20 +34,22 @@ const MILLIS: usize = 7;
 struct Tally([u128; 8]);
 
 impl Tally {
-    fn zip(self, other: Tally, combine: fn(u128, u128) -> u128) -> Tally {
-        Tally(core::array::from_fn(|part| combine(self.0[part], other.0[part])))
+    fn add(&mut self, other: &Tally) {
+        self.0.iter_mut().zip(&other.0).for_each(|(own, other)| *own = own.saturating_add(*other));
     }
 
-    fn plus(self, other: Tally) -> Tally {
-        self.zip(other, u128::saturating_add)
+    fn raise_to(&mut self, other: &Tally) {
+        self.0.iter_mut().zip(&other.0).for_each(|(own, other)| *own = (*own).max(*other));
     }
 
-    fn max(self, other: Tally) -> Tally {
-        self.zip(other, u128::max)
+    fn lower_to(&mut self, other: &Tally) {
+        self.0.iter_mut().zip(&other.0).for_each(|(own, other)| *own = (*own).min(*other));
     }
 
-    fn times(self, count: u128) -> Tally {
-        if count == 1 { self } else { self.zip(Tally([count; 8]), u128::saturating_mul) }
+    fn multiply(&mut self, count: u128) {
+        if count != 1 {
+            self.0.iter_mut().for_each(|own| *own = own.saturating_mul(count));
+        }
     }
 
     /// Orders by money, then by what is known when money is not.
@@ -100,15 +103,23 @@ impl<'a> Costs<'a> {
         costs.requests =
             (0..program.actions.len() as u32).map(|id| costs.request(ActionId(id))).collect();
         for (id, node) in resolved.graph.iter() {
-            let parts = node.parts.iter().map(|part| costs.nodes[part.index()]);
-            let tally = match node.kind {
-                Kind::Request { action, handled: false, .. } => costs.requests[action.0 as usize],
-                Kind::Choice => parts.fold(Tally::default(), Tally::max),
+            let parts = node.parts.iter().map(|part| &costs.nodes[part.index()]);
+            let mut tally = Tally::default();
+            match node.kind {
+                Kind::Request { action, handled: false, .. } => {
+                    tally = costs.requests[action.0 as usize];
+                }
+                Kind::Choice => parts.for_each(|part| tally.raise_to(part)),
                 // The arms of an enclosing handler spend outside the scope's limits.
-                Kind::Scope(scope, None) => costs.limited(node.parts[0], program[scope].limits),
+                Kind::Scope(scope, None) => {
+                    tally = costs.limited(node.parts[0], program[scope].limits);
+                }
                 // Branches add up, in time too, since the host may run them one after another.
-                _ => parts.fold(Tally::default(), Tally::plus).times(costs.rounds(id)),
-            };
+                _ => {
+                    parts.for_each(|part| tally.add(part));
+                    tally.multiply(costs.rounds(id));
+                }
+            }
             costs.nodes.push(tally);
         }
         costs
@@ -153,13 +164,16 @@ impl<'a> Costs<'a> {
         // A tool that is under way is awaited, so a limit on time bounds nothing.
         let mut allowed = Tally::allowed(Limits { seconds: None, ..limits });
         if let Some(calls) = limits.calls {
-            let requests = self.resolved.requests(body).escaping();
-            let dearest =
-                requests.map(|id| self.requests[id.0 as usize]).fold(Tally::default(), Tally::max);
-            allowed = allowed.zip(dearest.times(calls.into()), u128::min);
+            let mut dearest = Tally::default();
+            for action in self.resolved.requests(body).escaping() {
+                dearest.raise_to(&self.requests[action.0 as usize]);
+            }
+            dearest.multiply(calls.into());
+            allowed.lower_to(&dearest);
             allowed.0[MILLIS] = UNKNOWN;
         }
-        self.nodes[body.index()].zip(allowed, u128::min)
+        allowed.lower_to(&self.nodes[body.index()]);
+        allowed
     }
 
     pub fn bound(&self, node: Behaviour) -> Bound {
@@ -179,17 +193,18 @@ impl<'a> Costs<'a> {
 
     /// Counts the requests on the path that takes the costliest side of each choice.
     fn breakdown(&self, root: Behaviour) -> Vec<Stage> {
-        let mut pending = BTreeMap::from([(root, 1)]);
-        let mut agents = BTreeMap::<_, Tally>::new();
-        while let Some((id, runs)) = pending.pop_last() {
+        // A node's parts come before it, so all its runs are in the heap by the time that it is on top.
+        let mut pending = BinaryHeap::from([(root, 1u128)]);
+        let mut requested = Vec::new();
+        while let Some((id, mut runs)) = pending.pop() {
+            while let Some(&(_, more)) = pending.peek().filter(|next| next.0 == id) {
+                runs = runs.saturating_add(more);
+                pending.pop();
+            }
             let node = &self.resolved.graph[id];
             let mut parts = &node.parts[..];
             match node.kind {
-                Kind::Request { action, handled: false, .. } => {
-                    let share =
-                        agents.entry((&self.program[action].name, self.model(action))).or_default();
-                    *share = share.plus(self.requests[action.0 as usize].times(runs));
-                }
+                Kind::Request { action, handled: false, .. } => requested.push((action, runs)),
                 Kind::Choice => {
                     let costliest =
                         parts.iter().rev().max_by_key(|part| self.nodes[part.index()].weight());
@@ -198,12 +213,22 @@ impl<'a> Costs<'a> {
                 _ => {}
             }
             for part in parts.iter().filter(|part| self.nodes[part.index()].0[CALLS] > 0) {
-                let count: &mut u128 = pending.entry(*part).or_default();
-                *count = count.saturating_add(runs.saturating_mul(self.rounds(id)));
+                pending.push((*part, runs.saturating_mul(self.rounds(id))));
             }
         }
-        let mut agents: Vec<_> = agents.into_iter().filter(|agent| agent.1.0[CALLS] > 0).collect();
-        agents.sort_by_key(|agent| core::cmp::Reverse(agent.1.weight()));
+        let title = |action: ActionId| (&self.program[action].name, self.model(action));
+        order::sort_by_key(&mut requested, |request| title(request.0));
+        let mut agents = Vec::new();
+        for requests in requested.chunk_by(|a, b| title(a.0) == title(b.0)) {
+            let mut share = Tally::default();
+            for (action, runs) in requests {
+                let mut spent = self.requests[action.0 as usize];
+                spent.multiply(*runs);
+                share.add(&spent);
+            }
+            agents.extend((share.0[CALLS] > 0).then_some((title(requests[0].0), share)));
+        }
+        order::sort_by_key(&mut agents, |agent| core::cmp::Reverse(agent.1.weight()));
         let stage = |((agent, model), share): ((&Text, Option<&Text>), Tally)| Stage {
             agent: agent.clone(),
             model: model.cloned(),

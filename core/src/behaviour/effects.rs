@@ -30,7 +30,7 @@ impl Level {
 }
 
 pub(super) fn effects(program: &Program, requests: &Requests, notation: String) -> Effects {
-    let escaping = || requests.escaping().map(|action| &program[action]);
+    let escaping = || program.escaping.iter().map(|action| &program[*action]);
     let level = escaping().map(Level::of).max().unwrap_or_default();
     let reads_clock = |action: &Action| matches!(action.kind, ActionKind::Read(memory) if program[memory].ttl.is_some());
     Effects {
@@ -38,7 +38,7 @@ pub(super) fn effects(program: &Program, requests: &Requests, notation: String) 
         level,
         tags: distinct(escaping().flat_map(|action| &action.tags).map(|tag| &program[*tag].name)),
         escaping: distinct(escaping().map(|action| &action.name)),
-        requested: distinct(requests.requested().map(|action| &program[action].name)),
+        requested: distinct(requests.requested().iter().map(|action| &program[*action].name)),
         deterministic: level <= Level::State && !escaping().any(reads_clock),
     }
 }
@@ -108,10 +108,15 @@ pub(super) fn check_retries(
     let (severity, code) =
         if imported { (Severity::Warning, "W211") } else { (Severity::Error, "E211") };
     let is_irreversible = |action: &ActionId| matches!(&program[*action].kind, ActionKind::Tool(tool) if tool.class == ToolClass::Irreversible);
+    let mut irreversible = Requests::default();
+    let all = (0..program.actions.len() as u32).map(ActionId);
+    all.filter(is_irreversible).for_each(|action| irreversible.insert(action, false));
     let mut reported = HashSet::new();
     for (id, node) in resolved.graph.iter() {
         let Kind::Guard(1.., span) = node.kind else { continue };
-        let Some(action) = resolved.requests(id).escaping().find(is_irreversible) else { continue };
+        let requests = resolved.requests(id);
+        let repeated = requests.meets(&irreversible).then(|| requests.escaping());
+        let Some(action) = repeated.into_iter().flatten().find(is_irreversible) else { continue };
         if reported.insert(span) {
             let name = &program[action].name;
             let message = format!("this `Guard` could repeat `{name}`, which is irreversible");
@@ -129,26 +134,25 @@ pub(super) fn check_retries(
 
 /// What each fork's branches may request, over every context that the fork is used in.
 pub(super) fn forks(program: &Program, resolved: &Resolved) -> Vec<Fork> {
-    let mut forks = vec![Vec::<Vec<Behaviour>>::new(); program.forks.len()];
+    let mut forks = vec![Vec::<Requests>::new(); program.forks.len()];
     let mut sharing = vec![false; forks.len()];
     // By node, whether it names a top-level value that acts.
     let mut defines = Vec::with_capacity(resolved.graph.nodes.len());
     for (id, node) in resolved.graph.iter() {
         let definers = node.parts.iter().filter(|part| defines[part.index()]).count();
-        let acts = || resolved.requests(id).requested().next().is_some();
+        let acts = || !resolved.requests(id).is_empty();
         defines.push(definers > 0 || matches!(node.kind, Kind::Once(_)) && acts());
         if let Kind::Par(fork) | Kind::Map(fork, _) = node.kind {
             sharing[fork.0 as usize] |= definers > usize::from(matches!(node.kind, Kind::Par(_)));
             let branches = &mut forks[fork.0 as usize];
-            branches.resize(node.parts.len(), Vec::new());
-            branches.iter_mut().zip(&node.parts).for_each(|(uses, part)| uses.push(*part));
+            branches.resize(node.parts.len(), Requests::default());
+            for (branch, part) in branches.iter_mut().zip(&node.parts) {
+                branch.add(resolved.requests(*part));
+            }
         }
     }
-    let actions = |uses: &Vec<Behaviour>| {
-        Requests::union(uses.iter().map(|node| resolved.requests(*node))).requested().collect()
-    };
     let fork = |(branches, shares_values): (&Vec<_>, bool)| Fork {
-        branches: branches.iter().map(actions).collect(),
+        branches: branches.iter().map(Requests::requested).collect(),
         shares_values,
     };
     forks.iter().zip(sharing).map(fork).collect()
@@ -159,7 +163,7 @@ pub(super) fn list_spenders(program: &mut Program, resolved: &Resolved, main: Be
     if program.scopes.iter().all(|scope| scope.limits.usd.is_none()) {
         return;
     }
-    for node in resolved.graph.reachable(main, |_| true) {
+    for node in resolved.graph.reachable(main, &|_| true) {
         let Kind::Scope(scope, _) = resolved.graph[node].kind else { continue };
         let scope = &mut program.scopes[scope.0 as usize];
         if scope.limits.usd.is_some() {
@@ -193,16 +197,10 @@ pub(super) fn note_dependence(program: &Program, diagnostics: &mut Vec<Diagnosti
             diagnostics.push(Diagnostic::new(Severity::Info, "W212", *span, message).hint(hint));
             continue;
         }
-        let mut earlier = if is_map { branches.concat() } else { Vec::new() };
-        let contended = branches.iter().find_map(|branch| {
-            let contended = program.contended(&earlier, branch);
-            for action in branch {
-                if let Err(at) = earlier.binary_search(action) {
-                    earlier.insert(at, *action);
-                }
-            }
-            contended
-        });
+        let contended = match &branches[..] {
+            [body] if is_map => program.contended(body, body),
+            _ => program.contended_among(branches),
+        };
         if let Some(resource) = contended {
             let message =
                 format!("{what} that use `{resource}` run in order, since it is written to");

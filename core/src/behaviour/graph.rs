@@ -5,6 +5,7 @@ use alloc::vec::Vec;
 use core::hash::BuildHasher;
 use core::ops::Index;
 
+use hashbrown::hash_table::Entry;
 use hashbrown::{DefaultHashBuilder, HashMap, HashSet, HashTable};
 
 use crate::policy::Pattern;
@@ -104,7 +105,8 @@ pub struct Node {
 pub struct Behaviours {
     pub(super) nodes: Vec<Node>,
     pub(super) rows: Vec<(Vec<Pattern>, Span)>,
-    shared: HashTable<Behaviour>,
+    /// Each node with its hash, or `None` if the nodes are known to differ.
+    shared: Option<HashTable<(u32, Behaviour)>>,
     hasher: DefaultHashBuilder,
     variables: u32,
     work: usize,
@@ -115,7 +117,7 @@ impl Default for Behaviours {
         let mut graph = Behaviours {
             nodes: Vec::new(),
             rows: Vec::new(),
-            shared: HashTable::new(),
+            shared: Some(HashTable::new()),
             hasher: DefaultHashBuilder::default(),
             variables: 0,
             work: 0,
@@ -141,12 +143,23 @@ impl Behaviours {
     /// `term` is the `Perform` or `Global` that names the action at `span`. What is known of the
     /// argument, and whether `approve` feeds it, is read from the terms around that one.
     pub fn action(&mut self, action: ActionId, term: TermId, span: Span) -> Behaviour {
-        self.add(Kind::Action(action, Site { span, term: Some(term) }), [])
+        // No other node has this term, so there is none to share.
+        self.push(Kind::Action(action, Site { span, term: Some(term) }), Box::default())
     }
 
     /// Each part in order.
     pub fn seq(&mut self, parts: impl IntoIterator<Item = Behaviour>) -> Behaviour {
-        self.add(Kind::Seq, parts.into_iter().filter(|part| *part != Behaviour::PURE))
+        let mut acting = parts.into_iter().filter(|part| *part != Behaviour::PURE);
+        // Most sequences have no part that acts, or one, and need no list.
+        let Some(first) = acting.next() else { return Behaviour::PURE };
+        let mut parts = Vec::new();
+        for part in acting {
+            if parts.is_empty() {
+                parts.push(first);
+            }
+            parts.push(part);
+        }
+        if parts.is_empty() { first } else { self.add(Kind::Seq, parts) }
     }
 
     /// One of the parts.
@@ -173,7 +186,7 @@ impl Behaviours {
 
     /// `Pair` or `Par`.
     pub fn par(&mut self, fork: ForkId, branches: &[Behaviour]) -> Behaviour {
-        self.add(Kind::Par(fork), branches.iter().copied())
+        self.add(Kind::Par(fork), branches)
     }
 
     /// `Map(body, max)`.
@@ -208,7 +221,8 @@ impl Behaviours {
     /// `handle body with { arms }`, where an arm for no action is the arm for `fail`.
     pub fn handle(&mut self, body: Behaviour, arms: &[(Option<ActionId>, Behaviour)]) -> Behaviour {
         let actions = arms.iter().map(|arm| arm.0).collect();
-        self.add(Kind::Handle(actions), [body].into_iter().chain(arms.iter().map(|arm| arm.1)))
+        let parts: Vec<_> = [body].into_iter().chain(arms.iter().map(|arm| arm.1)).collect();
+        self.add(Kind::Handle(actions), parts)
     }
 
     /// A flow's body, under its spec and limits.
@@ -235,7 +249,7 @@ impl Behaviours {
         body: Behaviour,
         bindings: &[(Behaviour, Behaviour)],
     ) -> Behaviour {
-        let open = self.reachable(body, |part| self[part].open);
+        let open = self.reachable(body, &|part| self[part].open);
         self.rewrite(body, &open, |graph, old, parts| {
             match bindings.iter().find(|(variable, _)| *variable == old) {
                 Some((_, behaviour)) => *behaviour,
@@ -260,13 +274,17 @@ impl Behaviours {
         None
     }
 
-    pub(super) fn add(
-        &mut self,
-        kind: Kind,
-        parts: impl IntoIterator<Item = Behaviour>,
-    ) -> Behaviour {
-        let parts: Box<[Behaviour]> = parts.into_iter().collect();
-        match (&kind, &*parts) {
+    /// An empty graph that looks for no equal nodes, for the copy of one that is shared already.
+    pub(super) fn unshared() -> Self {
+        Behaviours { shared: None, ..Behaviours::default() }
+    }
+
+    pub(super) fn add(&mut self, kind: Kind, parts: impl AsRef<[Behaviour]>) -> Behaviour {
+        self.intern(kind, parts.as_ref())
+    }
+
+    fn intern(&mut self, kind: Kind, parts: &[Behaviour]) -> Behaviour {
+        match (&kind, parts) {
             (Kind::Seq | Kind::Choice, [only]) => return *only,
             (Kind::Choice, []) => return Behaviour::FAIL,
             (Kind::Repeat(Some(0)), _) => return Behaviour::PURE,
@@ -277,29 +295,37 @@ impl Behaviours {
             }
             _ => {}
         }
-        let Behaviours { nodes, shared, hasher, .. } = self;
-        let key = |id: &Behaviour| (&nodes[id.index()].kind, &nodes[id.index()].parts);
-        let entry = shared.entry(
-            hasher.hash_one((&kind, &parts)),
-            |id| key(id) == (&kind, &parts),
-            |id| hasher.hash_one(key(id)),
-        );
-        let id = *entry.or_insert(BehaviourId(nodes.len() as u32)).get();
-        if id.index() == nodes.len() {
-            let open = matches!(kind, Kind::Variable(_))
-                || parts.iter().any(|part| nodes[part.index()].open);
-            let acts = matches!(kind, Kind::Variable(_) | Kind::Action(..))
-                || parts.iter().any(|part| nodes[part.index()].acts);
-            nodes.push(Node { kind, parts, open, acts });
+        if let Some(shared) = &mut self.shared {
+            let hash = self.hasher.hash_one((&kind, parts)) as u32;
+            let spread = |hash: u32| u64::from(hash) << 32 | u64::from(hash);
+            let is_equal = |(_, id): &(u32, Behaviour)| {
+                let node = &self.nodes[id.index()];
+                *node.parts == *parts && node.kind == kind
+            };
+            match shared.entry(spread(hash), is_equal, |entry| spread(entry.0)) {
+                Entry::Occupied(equal) => return equal.get().1,
+                Entry::Vacant(place) => place.insert((hash, BehaviourId(self.nodes.len() as u32))),
+            };
         }
-        id
+        self.push(kind, parts.into())
+    }
+
+    fn push(&mut self, kind: Kind, parts: Box<[Behaviour]>) -> Behaviour {
+        let mut open = matches!(kind, Kind::Variable(_));
+        let mut acts = open || matches!(kind, Kind::Action(..));
+        for part in &parts {
+            open |= self[*part].open;
+            acts |= self[*part].acts;
+        }
+        self.nodes.push(Node { kind, parts, open, acts });
+        BehaviourId(self.nodes.len() as u32 - 1)
     }
 
     /// The nodes that can be reached from `root` through nodes that are `wanted`, parts first.
     pub(super) fn reachable(
         &self,
         root: Behaviour,
-        mut wanted: impl FnMut(Behaviour) -> bool,
+        wanted: &dyn Fn(Behaviour) -> bool,
     ) -> Vec<Behaviour> {
         let mut found = Vec::new();
         if self.is_exhausted() || !wanted(root) {
@@ -313,7 +339,7 @@ impl Behaviours {
                 .extend(self[node].parts.iter().filter(|&&part| wanted(part) && seen.insert(part)));
             next += 1;
         }
-        found.sort_unstable();
+        crate::order::sort(&mut found);
         found
     }
 

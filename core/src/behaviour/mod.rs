@@ -30,7 +30,7 @@ use self::bound::Costs;
 use self::resolve::Resolved;
 use self::search::Facts;
 use crate::cost::Price;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, has_errors};
 use crate::program::Program;
 use crate::value::Text;
 
@@ -41,6 +41,8 @@ pub struct Options {
     pub strict: bool,
     /// Whether the program is an imported config, where an unsafe retry is only a warning.
     pub imported: bool,
+    /// Whether the program is only to be run, so that all that matters of a sound one is in it.
+    pub only_runs: bool,
     /// The model of the agents that name none.
     pub model: Option<Text>,
     /// Prices by model, which override the table's.
@@ -66,7 +68,7 @@ pub fn analyse(
         return Analysis { diagnostics: vec![error], ..Analysis::default() };
     }
     let requests = resolved.requests(resolved.node(main));
-    program.escaping = requests.escaping().collect();
+    program.escaping = requests.escaping();
     program.forks = effects::forks(program, &resolved);
     effects::list_spenders(program, &resolved, resolved.node(main));
 
@@ -79,11 +81,6 @@ pub fn analyse(
     effects::check_rows(program, written, &resolved, &arguments, &mut diagnostics);
     effects::check_retries(program, &resolved, options.imported, &mut diagnostics);
     effects::check_interception(&resolved, &mut diagnostics);
-    effects::note_dependence(program, &mut diagnostics);
-    let costs = Costs::new(program, &resolved, options);
-    costs.check_limits(&mut diagnostics);
-    let cost = costs.bound(resolved.node(main));
-
     let mut policies = Vec::new();
     if has_clauses {
         let facts = Facts::new(program, &resolved, &arguments);
@@ -93,9 +90,19 @@ pub fn analyse(
         program.scopes[scope.0 as usize].clauses[*index].proved = *verdict == Verdict::Proved;
     }
 
+    let mut analysis = Analysis { policies, ..Analysis::default() };
+    if !options.only_runs || has_errors(&diagnostics) {
+        effects::note_dependence(program, &mut diagnostics);
+        let costs = Costs::new(program, &resolved, options);
+        costs.check_limits(&mut diagnostics);
+        if !options.only_runs {
+            analysis.cost = costs.bound(resolved.node(main));
+            analysis.effects = effects::effects(program, requests, written.notation(program, main));
+        }
+    }
+
     // One fault is found again in each context that its code is used in.
     let mut seen = HashSet::new();
     diagnostics.retain(|diagnostic| seen.insert((diagnostic.span, diagnostic.message.clone())));
-    let effects = effects::effects(program, requests, written.notation(program, main));
-    Analysis { effects, cost, policies, diagnostics }
+    Analysis { diagnostics, ..analysis }
 }

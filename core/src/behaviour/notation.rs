@@ -8,6 +8,7 @@ use alloc::vec::Vec;
 use super::graph::{Behaviour, Behaviours, Kind};
 use super::report::Level;
 use crate::program::{ActionId, ActionKind, Program};
+use crate::value::Text;
 
 /// A shared behaviour can be exponentially long when it is written out.
 const MAX_BYTES: usize = 400;
@@ -22,7 +23,7 @@ enum Binding {
 }
 
 enum Piece {
-    Text(String),
+    Text(Text),
     Node(Behaviour, Binding),
 }
 
@@ -46,7 +47,9 @@ impl Behaviours {
     fn pieces(&self, program: &Program, id: Behaviour, context: Binding) -> Vec<Piece> {
         let node = &self[id];
         let word = |text: &str| Piece::Text(text.into());
-        let acting: Vec<_> = node.parts.iter().copied().filter(|part| self[*part].acts).collect();
+        // Each part takes more than a byte, so no more than these are ever shown.
+        let acting = node.parts.iter().copied().filter(|part| self[*part].acts);
+        let acting: Vec<_> = acting.take(MAX_BYTES).collect();
         let list = |parts: &[Behaviour], operator, binding, context| {
             if let [only] = parts {
                 return vec![Piece::Node(*only, context)];
@@ -67,7 +70,7 @@ impl Behaviours {
         match node.kind {
             _ if !node.acts => vec![word("pure")],
             Kind::Variable(_) => vec![word("ε")],
-            Kind::Action(action, _) => vec![Piece::Text(call(program, action, context))],
+            Kind::Action(action, _) => vec![word(&call(program, action, context))],
             Kind::Par(_) => list(&acting, " ‖ ", Binding::Branch, context),
             Kind::Choice => {
                 let idle =

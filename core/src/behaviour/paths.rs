@@ -137,7 +137,7 @@ impl Paths for Vec<Witness> {
 }
 
 fn frontier(mut paths: Vec<Witness>) -> Vec<Witness> {
-    paths.sort_by_key(|path| (path.length, -path.shift.add, -path.shift.floor));
+    crate::order::sort_by_key(&mut paths, |path| (path.length, -path.shift.add, -path.shift.floor));
     let most = |part: fn(&Shift) -> i64| paths.iter().map(|path| part(&path.shift)).max();
     let (add, floor) = (most(|shift| shift.add), most(|shift| shift.floor));
     let mut kept: Vec<Witness> = Vec::new();

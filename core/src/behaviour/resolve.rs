@@ -25,17 +25,23 @@ pub(super) struct Resolved {
 
 impl Resolved {
     pub fn new(program: &Program, written: &Behaviours) -> Self {
-        let graph = Behaviours::default();
+        // Only answering requests can make the same node twice.
+        let handles = written.nodes.iter().any(|node| matches!(node.kind, Kind::Handle(_)));
+        let mut graph = if handles { Behaviours::default() } else { Behaviours::unshared() };
+        graph.nodes.reserve(written.nodes.len());
         let mut resolved =
             Resolved { graph, requests: Vec::new(), nodes: Vec::new(), intercepted: Vec::new() };
         let approvals = Approvals::new(program, written);
         let mut copies = HashMap::<_, Vec<_>>::new();
-        for (id, action) in (0..).map(ActionId).zip(&program.actions) {
+        for (id, action) in (0..).map(ActionId).zip(&program.actions).filter(|_| handles) {
             copies.entry(&action.name).or_default().push(id);
         }
+        let mut parts = Vec::new();
         for (id, node) in written.iter() {
-            let parts: Vec<_> = node.parts.iter().map(|part| resolved.node(*part)).collect();
+            parts.clear();
+            parts.extend(node.parts.iter().map(|part| resolved.node(*part)));
             let node = match &node.kind {
+                Kind::Pure | Kind::Fail | Kind::Finish => id,
                 Kind::Action(action, site) => resolved.call(program, &approvals, *action, *site),
                 Kind::Row(_) => parts[0],
                 Kind::Handle(actions) => {
@@ -48,9 +54,10 @@ impl Resolved {
                         }
                     }
                     let body = resolved.answer(parts[0], &answers, id.0);
-                    resolved.graph.add(Kind::Catch(id.0), [body].into_iter().chain(rescue))
+                    let parts: Vec<_> = [body].into_iter().chain(rescue).collect();
+                    resolved.graph.add(Kind::Catch(id.0), parts)
                 }
-                kind => resolved.graph.add(kind.clone(), parts),
+                kind => resolved.graph.add(kind.clone(), &parts),
             };
             resolved.nodes.push(node);
         }
@@ -69,8 +76,8 @@ impl Resolved {
 
     /// The places under `node` where an action is requested and no arm answers.
     pub fn sites(&self, node: Behaviour, action: ActionId) -> impl Iterator<Item = Site> {
-        let wanted = Requests::of([(action, false)]);
-        let nodes = self.graph.reachable(node, |part| self.requests(part).meets(&wanted));
+        let wanted = Requests::one(action, false);
+        let nodes = self.graph.reachable(node, &|part| self.requests(part).meets(&wanted));
         nodes.into_iter().filter_map(|node| match self.graph[node].kind {
             Kind::Request { site, handled: false, .. } => Some(site),
             _ => None,
@@ -128,8 +135,9 @@ impl Resolved {
         label: Label,
     ) -> Behaviour {
         self.gather_requests();
-        let answered = Requests::of(arms.keys().map(|action| (*action, false)));
-        let nodes = self.graph.reachable(body, |part| self.requests(part).meets(&answered));
+        let mut answered = Requests::default();
+        arms.keys().for_each(|action| answered.insert(*action, false));
+        let nodes = self.graph.reachable(body, &|part| self.requests(part).meets(&answered));
         self.graph.rewrite(body, &nodes, |graph, old, parts| match graph[old].kind.clone() {
             Kind::Request { action, site, handled: false } | Kind::Agent(action, site)
                 if arms.contains_key(&action) =>
@@ -148,12 +156,11 @@ impl Resolved {
 
     fn gather_requests(&mut self) {
         for node in &self.graph.nodes[self.requests.len()..] {
-            let own = match node.kind {
-                Kind::Request { action, handled, .. } => Requests::of([(action, handled)]),
+            let mut all = match node.kind {
+                Kind::Request { action, handled, .. } => Requests::one(action, handled),
                 _ => Requests::default(),
             };
-            let all =
-                Requests::union(node.parts.iter().map(|part| self.requests(*part)).chain([&own]));
+            node.parts.iter().for_each(|part| all.add(self.requests(*part)));
             self.requests.push(all);
         }
     }

@@ -1,10 +1,11 @@
 //! A verdict for each clause, and the diagnostics for those that don't hold.
 
-use alloc::collections::BTreeMap;
 use alloc::format;
 use alloc::string::String;
 use alloc::vec;
 use alloc::vec::Vec;
+
+use hashbrown::HashSet;
 
 use super::graph::{Behaviour, Kind, Label};
 use super::paths::{Shift, Witness};
@@ -12,6 +13,7 @@ use super::report::{Policy, Verdict};
 use super::search::{Facts, Mode, Query, Search};
 use super::set::Requests;
 use crate::diagnostic::Diagnostic;
+use crate::order;
 use crate::policy::{Clause, Rule, cycles};
 use crate::program::{ActionId, ScopeId};
 use crate::source::Span;
@@ -32,14 +34,11 @@ pub(super) fn policies(
     let instances = instances(facts);
     let mut policies = Vec::new();
     // Flows that keep the same spec share one search, so nesting them costs nothing more.
-    let mut uses = BTreeMap::<_, (&Clause, Vec<usize>)>::new();
-    let mut specs = Vec::new();
+    let mut uses: Vec<(&Clause, usize)> = Vec::new();
+    let mut specs = HashSet::new();
     for (id, scope) in (0..).map(ScopeId).zip(&program.scopes) {
         for (index, clause) in scope.clauses.iter().enumerate() {
-            uses.entry((clause.span, &clause.text))
-                .or_insert((clause, Vec::new()))
-                .1
-                .push(policies.len());
+            uses.push((clause, policies.len()));
             let is_built = !instances[id.0 as usize].is_empty();
             policies.push(Policy {
                 clause: clause.text.clone(),
@@ -52,8 +51,7 @@ pub(super) fn policies(
             });
         }
         let spec: Vec<_> = scope.clauses.iter().map(|clause| clause.span).collect();
-        if let Err(at) = specs.binary_search(&spec) {
-            specs.insert(at, spec);
+        if specs.insert(spec) {
             diagnostics.extend(cycles(program, &scope.clauses));
         }
     }
@@ -63,11 +61,13 @@ pub(super) fn policies(
         witnesses: [Mode::Possible, Mode::Written].map(|mode| Search::new(facts, mode)),
         strict,
     };
-    for (clause, users) in uses.into_values() {
-        let of = |user: usize| {
-            instances[policies[user].place.0.0 as usize].iter().map(move |i| (user, *i))
-        };
-        let cases = users.into_iter().flat_map(of).collect();
+    order::sort_by_key(&mut uses, |&(clause, _)| (clause.span, &clause.text));
+    for users in uses.chunk_by(|(a, _), (b, _)| a.span == b.span && a.text == b.text) {
+        let clause = users[0].0;
+        let mut cases = Vec::new();
+        for &(_, user) in users {
+            cases.extend(instances[policies[user].place.0.0 as usize].iter().map(|it| (user, *it)));
+        }
         for (user, (verdict, witness)) in judge.clause(&clause.rule, cases) {
             let policy = &mut policies[user];
             policy.verdict = verdict;
@@ -115,19 +115,26 @@ impl Judge<'_> {
         &mut self,
         rule: &Rule,
         cases: Vec<(usize, Instance)>,
-    ) -> BTreeMap<usize, (Verdict, Option<Witness>)> {
+    ) -> Vec<(usize, (Verdict, Option<Witness>))> {
         let Facts { program, resolved, .. } = self.facts;
-        let used = Requests::union(cases.iter().map(|case| resolved.requests(case.1.body)));
-        let steps: Vec<_> = used.requested().map(|id| (id, rule.may(&program[id]))).collect();
-        let either = |action: ActionId| [(action, false), (action, true)];
-        let charged = Requests::of(steps.iter().filter(|s| s.1.charges).flat_map(|s| either(s.0)));
-        let credited = || steps.iter().filter(|step| step.1.credits).map(|step| step.0);
-        let credits = Requests::of(credited().flat_map(either));
-        let relevant = Requests::union([&charged, &credits].into_iter());
-        let handled_guards = match rule {
-            Rule::Before(..) | Rule::Approved(..) => Requests::of(credited().map(|id| (id, true))),
-            _ => Requests::default(),
-        };
+        let [mut used, mut charged, mut credits, mut handled_guards] = <[Requests; 4]>::default();
+        cases.iter().for_each(|case| used.add(resolved.requests(case.1.body)));
+        for action in used.requested() {
+            let step = rule.may(&program[action]);
+            for handled in [false, true] {
+                if step.charges {
+                    charged.insert(action, handled);
+                }
+                if step.credits {
+                    credits.insert(action, handled);
+                }
+            }
+            if step.credits && matches!(rule, Rule::Before(..) | Rule::Approved(..)) {
+                handled_guards.insert(action, true);
+            }
+        }
+        let mut relevant = charged.clone();
+        relevant.add(&credits);
         let mut passes = Vec::new();
         for (user, Instance { body, horizon }) in cases {
             let requests = resolved.requests(body);
@@ -140,23 +147,22 @@ impl Judge<'_> {
                 )));
             }
         }
-        passes.sort_unstable();
-        let mut findings = BTreeMap::new();
+        order::sort(&mut passes);
+        let mut findings = Vec::new();
         for group in passes.chunk_by(|a, b| a.0 == b.0) {
             self.worst.iter_mut().for_each(Search::reset);
             self.witnesses.iter_mut().for_each(Search::reset);
             for &((horizon, unhandled_only), user, body) in group {
                 let query =
                     Query { rule, relevant: &relevant, credits: &credits, horizon, unhandled_only };
-                let Some(finding) = self.instance(query, body) else { continue };
-                let rank = |(verdict, witness): &(Verdict, Option<Witness>)| {
-                    (*verdict, core::cmp::Reverse(witness.map(|witness| witness.length)))
-                };
-                if findings.get(&user).is_none_or(|other| rank(&finding) > rank(other)) {
-                    findings.insert(user, finding);
-                }
+                findings.extend(self.instance(query, body).map(|finding| (user, finding)));
             }
         }
+        // Each user keeps its gravest finding, and of those the one with the shortest path.
+        order::sort_by_key(&mut findings, |(user, (verdict, witness))| {
+            (*user, core::cmp::Reverse(*verdict), witness.map(|witness| witness.length))
+        });
+        findings.dedup_by_key(|finding| finding.0);
         findings
     }
 

@@ -53,7 +53,7 @@ impl Checker<'_> {
         let mut max_tool_calls = None;
         let judgements = self.judgements.len();
         for Setting { name, value } in settings {
-            let what = &format!("`{}`", name.text);
+            let what = &["`", &name.text, "`"].concat();
             match name.text.as_str() {
                 "model" => agent.model = self.text(value, what),
                 "system" => agent.system = Some(self.prompt(value, &input, true)),
@@ -151,7 +151,8 @@ impl Checker<'_> {
             Some(&DefinitionKind::Action(_, tool))
                 if matches!(self.program[tool].kind, ActionKind::Tool(_)) =>
             {
-                let Action { input, output, .. } = self.program[tool].clone();
+                let Action { input, output, .. } = &self.program[tool];
+                let (input, output) = (input.clone(), output.clone());
                 if input.holds_secret() || input.holds_trusted() {
                     let needs =
                         if input.holds_secret() { "a `Secret`" } else { "a `Trusted` value" };

@@ -136,7 +136,8 @@ impl Checker<'_> {
         let mut inference = Inference::new(formal);
         // Arguments that need to be told their input go last, when most is known.
         let mut order: Vec<usize> = (0..arguments.len()).collect();
-        order.sort_by_cached_key(|&index| self.needs_input(&arguments[index]));
+        let is_told: Vec<bool> = arguments.iter().map(|it| self.needs_input(it)).collect();
+        crate::order::sort_by_key(&mut order, |&index| is_told[index]);
         if let (Some(returned), Some(inputs)) = (formal.output.as_function(), want.inputs) {
             for (input, param) in inputs.iter().zip(&returned.params) {
                 inference.pass(&lattice::plain(&input.ty), param);

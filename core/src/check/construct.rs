@@ -31,7 +31,10 @@ impl Construct {
     };
 
     pub fn named(name: &str) -> Option<Construct> {
-        Construct::ALL.into_iter().find(|construct| construct.name() == name)
+        let is_named = |construct: &Construct| {
+            construct.form().strip_prefix(name).is_some_and(|rest| rest.starts_with('('))
+        };
+        Construct::ALL.into_iter().find(is_named)
     }
 
     pub fn name(self) -> &'static str {

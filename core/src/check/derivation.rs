@@ -75,7 +75,7 @@ impl Checker<'_> {
             return;
         }
         let mut premises = self.judgements.split_off(earlier);
-        premises.sort_by_key(|premise| premise.span.start);
+        crate::order::sort_by_key(&mut premises, |premise| premise.span.start);
         let call = typed.ty.as_function().map(|function| function.behaviour);
         let does = self.behaviours.seq([typed.does].into_iter().chain(call));
         let (rule, ty) = (typed.rule, typed.ty.clone());

@@ -140,6 +140,7 @@ impl Checker<'_> {
     ) -> Typed {
         let (taint, passes) = body.taint.leave(self.depth);
         let (generics, output, behaviour) = (Vec::new(), body.ty, body.does);
+        let params = params.into();
         let ty =
             Type::function(Function { generics, params, output, behaviour, row: None, passes });
         let term = self.add(Term::Lambda(patterns.into(), body.term), span);

@@ -184,7 +184,7 @@ impl Checker<'_> {
         match function {
             Some(function) => Typed {
                 rule: "T-Handle",
-                ..self.abstracted(patterns, function.params, handled, span)
+                ..self.abstracted(patterns, function.params.to_vec(), handled, span)
             },
             None => handled,
         }

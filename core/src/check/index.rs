@@ -3,7 +3,7 @@
 //! A construct may put a `Let` around operands that are already checked, so a variable's index is
 //! not known until its whole definition is.
 
-use alloc::vec;
+use alloc::vec::Vec;
 
 use hashbrown::HashMap;
 
@@ -15,7 +15,8 @@ impl Checker<'_> {
     /// Finishes a closed term. Its parts from before `first` are closed and finished already.
     pub(super) fn index(&mut self, root: TermId, first: usize) {
         let mut levels = HashMap::new();
-        let mut pending = vec![(root, 0)];
+        let mut pending = Vec::with_capacity(16);
+        pending.push((root, 0));
         while let Some((id, depth)) = pending.pop() {
             if (id.0 as usize) < first {
                 continue;

@@ -174,7 +174,7 @@ impl Checker<'_> {
                 "a tool is tagged with `in`, as in `tool send: Str -> Unit in Email`",
             );
         }
-        let result = format!("the result of {what}");
+        let result = ["the result of ", what].concat();
         let output = self.data(function.output.clone(), written.span, &result);
         self.incoming(&output, written.span, &result);
         self.exchangeable(&ty, written.span);
@@ -287,7 +287,7 @@ impl Checker<'_> {
         self.program.main = main.term;
         let function = main.ty.as_function().map(generic::at_bounds);
         let output = function.as_ref().map_or(&main.ty, |function| &function.output).clone();
-        let params = function.as_ref().map(|function| function.params.clone());
+        let params = function.as_ref().map(|function| function.params.to_vec());
         let input = Type::tuple(params.iter().flatten().cloned());
         if (input.is_function() || output.is_function()) && !main.ty.is_broken() {
             let message = format!("`main` must take and give data, but it is `{}`", main.ty);

@@ -180,7 +180,7 @@ impl Rewriter<'_> {
             }
             Type::Noted(noted) => self.rewrite(&noted.ty).noted(noted.note.clone()),
             Type::Function(function) => Type::function(Function {
-                params: self.each(&function.params),
+                params: self.each(&function.params).into(),
                 output: self.rewrite(&function.output),
                 ..Function::clone(function)
             }),

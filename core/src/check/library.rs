@@ -15,7 +15,10 @@ use crate::regex::Regex;
 use crate::source::Span;
 use crate::syntax::ast::{BinaryOp, Expr, UnaryOp};
 use crate::types::Type;
-use crate::value::Value;
+use crate::value::{Text, Value};
+
+/// How many of a program's patterns are compiled once for all its runs.
+const MAX_KEPT_PATTERNS: usize = 64;
 
 /// The widest type of each parameter.
 pub(super) fn params(builtin: Builtin) -> Vec<Type> {
@@ -169,14 +172,7 @@ impl Checker<'_> {
             (Builtin::Replace, _) => self.excuse_braces(span),
             (Builtin::Equal | Builtin::NotEqual, [a, b]) => self.comparable(&a.ty, &b.ty, span),
             (Builtin::Matches, [_, Typed { known: Some(Value::Str(pattern)), .. }]) => {
-                if let Err(why) = Regex::new(pattern) {
-                    self.error(
-                        "E125",
-                        last,
-                        "this is not a pattern that can be matched",
-                        why.to_string(),
-                    );
-                }
+                self.compile_pattern(pattern, last);
             }
             _ => {}
         }
@@ -184,6 +180,22 @@ impl Checker<'_> {
         let term =
             self.add(Term::Generic(builtin, parts.iter().map(|part| part.term).collect()), span);
         Typed { known: constant(builtin, &parts), ..self.combine("T-Prim", term, ty, &parts) }
+    }
+
+    fn compile_pattern(&mut self, pattern: &Text, span: Span) {
+        match Regex::new(pattern) {
+            // A short pattern can have a large automaton, so only so many are kept.
+            Ok(_) if self.program.patterns.len() >= MAX_KEPT_PATTERNS => {}
+            Ok(regex) => drop(self.program.patterns.insert(pattern.clone(), regex)),
+            Err(why) => {
+                self.error(
+                    "E125",
+                    span,
+                    "this is not a pattern that can be matched",
+                    why.to_string(),
+                );
+            }
+        }
     }
 
     /// Warns of a comparison that can never hold, such as one with a misspelt label.

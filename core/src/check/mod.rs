@@ -31,6 +31,7 @@ mod setting;
 mod stage;
 mod trust;
 
+use alloc::boxed::Box;
 use alloc::string::String;
 use alloc::vec::Vec;
 use core::fmt;
@@ -44,7 +45,7 @@ use self::handler::ArmContext;
 use self::names::{Definition, Locals, TypeDefinition};
 use self::trust::{Step, Taint, Trail};
 use crate::behaviour::{Behaviour, Behaviours};
-use crate::diagnostic::{Diagnostic, Severity};
+use crate::diagnostic::{Diagnostic, has_errors};
 use crate::policy::{self, Clause};
 use crate::program::{ActionId, Program, TagId, Term};
 use crate::source::{Sources, Span};
@@ -90,6 +91,7 @@ pub(crate) struct Elaborated {
 /// Checks a module.
 pub(crate) fn elaborate(sources: Sources, module: &Module, mode: Mode) -> Elaborated {
     let mut checker = Checker::new(sources, mode);
+    checker.values.reserve(module.items.len());
     checker.declare_builtin_actions();
     for (index, item) in module.items.iter().enumerate() {
         checker.ahead = &module.items[index..];
@@ -112,7 +114,8 @@ struct Checker<'a> {
     /// The definition in hand and those after it.
     ahead: &'a [Item],
 
-    values: HashMap<Text, Definition>,
+    /// Boxed, so that the table stays small enough for the cache.
+    values: HashMap<Text, Box<Definition>>,
     types: HashMap<Text, TypeDefinition>,
     /// The first action of each name. Later ones are copies of it.
     actions: HashMap<Text, ActionId>,
@@ -267,6 +270,7 @@ impl Checker<'_> {
         Typed { term, ty, does, taint, known: None, rule }
     }
 
+    #[cold]
     fn report(&mut self, diagnostic: Diagnostic) {
         self.diagnostics.push(diagnostic);
     }
@@ -278,12 +282,18 @@ impl Checker<'_> {
         message: impl Into<String>,
         hint: impl Into<String>,
     ) {
+        self.error_with(code, span, message.into(), hint.into());
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn error_with(&mut self, code: &'static str, span: Span, message: String, hint: String) {
         self.report(Diagnostic::error(code, span, message).hint(hint));
     }
 
     /// Whether any diagnostic after the first `count` is an error.
     fn failed_since(&self, count: usize) -> bool {
-        self.diagnostics[count..].iter().any(|found| found.severity == Severity::Error)
+        has_errors(&self.diagnostics[count..])
     }
 
     fn mention(&mut self, span: Span, ty: &Type, definition: Option<Span>) {

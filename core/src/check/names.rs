@@ -1,5 +1,6 @@
 //! Scopes: what each name stands for, and what to say when it stands for nothing.
 
+use alloc::boxed::Box;
 use alloc::format;
 use alloc::rc::Rc;
 use alloc::string::String;
@@ -14,6 +15,7 @@ use super::trust::{StepKind, Taint};
 use super::{Checker, Spec, Typed, Want};
 use crate::diagnostic::{Diagnostic, nearest};
 use crate::library::Builtin;
+use crate::order;
 use crate::program::{ActionId, GlobalId, MemoryId, Term};
 use crate::source::Span;
 use crate::syntax::ast::{ItemKind, Name};
@@ -122,8 +124,9 @@ impl Checker<'_> {
         if let Some(Local { symbol, ty, taint, known }) = self.locals.get(name).cloned() {
             return Typed { taint, known, ..Typed::pure("T-Var", self.variable(symbol, span), ty) };
         }
-        let (what, hint) = match self.definition(name).cloned() {
-            Some(DefinitionKind::Value(global, value)) => {
+        let (what, hint) = match self.definition(name) {
+            Some(&DefinitionKind::Value(global, ref value)) => {
+                let value = value.clone();
                 if let Term::Perform(action) = self.program[value.term]
                     && let Some(copy) = self.labelled(action, want.labels, span)
                 {
@@ -133,14 +136,14 @@ impl Checker<'_> {
                 let does = self.behaviours.once(value.does, span);
                 return Typed { term, does, rule: "T-Var", ..value };
             }
-            Some(DefinitionKind::Action(global, action)) => {
+            Some(&DefinitionKind::Action(global, action)) => {
                 return self.labelled(action, want.labels, span).unwrap_or_else(|| {
                     let term = self.add(Term::Global(global), span);
                     self.action(action, term, span)
                 });
             }
             Some(DefinitionKind::Broken) => return self.broken(span),
-            Some(DefinitionKind::Memory(region)) if self.program[region].keyed.is_some() => {
+            Some(&DefinitionKind::Memory(region)) if self.program[region].keyed.is_some() => {
                 ("a memory", format!("use `{name}.get(key, default)` or `{name}.set(key, value)`"))
             }
             Some(DefinitionKind::Memory(_)) => ("a history", format!("use `Memory(f, {name})`")),
@@ -174,7 +177,7 @@ impl Checker<'_> {
         if matches!(name.text.as_str(), "approve" | "trust" | "fail") {
             return self.reserved(name);
         }
-        self.values.insert(name.text.clone(), Definition { span: name.span, kind });
+        self.values.insert(name.text.clone(), Box::new(Definition { span: name.span, kind }));
     }
 
     pub(super) fn reserved(&mut self, name: &Name) {
@@ -191,8 +194,11 @@ impl Checker<'_> {
 
     /// Reports each name that is the same as an earlier one.
     pub(super) fn distinct<'n>(&mut self, names: impl IntoIterator<Item = &'n Name>, verb: &str) {
-        let mut names: Vec<&Name> = names.into_iter().collect();
-        names.sort_by_key(|name| &name.text);
+        self.report_repeats(names.into_iter().collect(), verb);
+    }
+
+    fn report_repeats(&mut self, mut names: Vec<&Name>, verb: &str) {
+        order::sort_by_key(&mut names, |name| &name.text);
         for pair in names.windows(2).filter(|pair| pair[0].text == pair[1].text) {
             self.duplicate(pair[1], verb, pair[0].span);
         }
@@ -223,7 +229,7 @@ impl Checker<'_> {
         what: &str,
         hint: Option<String>,
     ) {
-        let searched = if self.diagnostics.len() < MAX_SUGGESTIONS { self.ahead } else { &[] };
+        let searched = if self.suggests() { self.ahead } else { &[] };
         let names_type = |kind: &ItemKind| {
             matches!(kind, ItemKind::Type(_) | ItemKind::Spec(_) | ItemKind::Effect { .. })
         };
@@ -244,18 +250,23 @@ impl Checker<'_> {
         self.report(diagnostic);
     }
 
+    /// Whether findings are still few enough for near misses to be looked for.
+    pub(super) fn suggests(&self) -> bool {
+        self.diagnostics.len() < MAX_SUGGESTIONS
+    }
+
     /// "did you mean …?", if one of the candidates is near the name.
     pub(super) fn suggest<'n>(
         &self,
         name: &str,
         candidates: impl IntoIterator<Item = &'n str>,
     ) -> Option<String> {
-        if self.diagnostics.len() >= MAX_SUGGESTIONS {
+        if !self.suggests() {
             return None;
         }
         // Sorted, so that the order of a hash table never decides a tie.
         let mut candidates: Vec<&str> = candidates.into_iter().collect();
-        candidates.sort_unstable();
+        order::sort(&mut candidates);
         nearest(name, candidates).map(|near| format!("did you mean `{near}`?"))
     }
 }

@@ -1,8 +1,8 @@
 //! Patterns, and `match`.
 
 use alloc::boxed::Box;
-use alloc::format;
 use alloc::vec::Vec;
+use alloc::{format, vec};
 
 use super::exhaustive::{self, Coverage};
 use super::lattice::{self, cases, part_of};
@@ -14,7 +14,7 @@ use crate::diagnostic::Diagnostic;
 use crate::program::{Pattern, Term};
 use crate::source::Span;
 use crate::syntax::ast::{self, Expr, ExprKind, Name, PatternKind};
-use crate::types::Type;
+use crate::types::{Members, Type};
 use crate::value::Value;
 
 /// A part of a value that a pattern looks at.
@@ -51,6 +51,9 @@ fn may_fit(pattern: &Pattern, ty: &Type) -> bool {
         (Pattern::Wildcard | Pattern::Bind(_), _) | (_, Type::Any | Type::Broken | Type::Never) => {
             true
         }
+        (Pattern::Equal(value), Type::Union(members)) => {
+            members.positions_for(value).any(|at| may_fit(pattern, &members[at]))
+        }
         (_, Type::Union(members)) => members.iter().any(|member| may_fit(pattern, member)),
         (Pattern::Equal(Value::Float(_)), Type::Int) => true,
         (Pattern::Equal(value), Type::Label(label)) => value.as_str() == Some(label),
@@ -68,6 +71,17 @@ fn may_fit(pattern: &Pattern, ty: &Type) -> bool {
             })
         }
         _ => false,
+    }
+}
+
+/// The text that a pattern asks for, in the value itself or else in this field.
+fn tag<'p>(pattern: &'p ast::Pattern, field: Option<&str>) -> Option<&'p str> {
+    match &pattern.kind {
+        PatternKind::Literal(value) => value.as_str(),
+        PatternKind::Record(fields) => {
+            tag(&fields.iter().find(|it| Some(it.0.text.as_str()) == field)?.1, None)
+        }
+        _ => None,
     }
 }
 
@@ -244,24 +258,28 @@ impl Checker<'_> {
         want: Want,
     ) -> Typed {
         let value = self.datum(subject, "what `match` looks at");
-        let mut left = cases(&value.ty);
-        let all = left.len();
+        let cases = Members::new(cases(&value.ty));
+        let all = cases.len();
+        let mut is_left = vec![true; all];
         let mut sound = true;
         let (mut tests, mut terms, mut results) = (Vec::new(), Vec::new(), Vec::new());
         for (source, body) in arms {
             let outer = self.locals.len();
             let before = self.diagnostics.len();
             self.linear([source]);
-            let mut pattern = self.lower(source, &value.ty);
-            let reaching: Vec<Type> =
-                left.iter().filter(|it| may_fit(&pattern, it)).cloned().collect();
+            let near: Vec<usize> = cases.positions(tag(source, cases.field())).collect();
+            let mut pattern = self.lower_among(source, &value.ty, &cases, &near);
+            let reached: Vec<usize> = near
+                .into_iter()
+                .filter(|&at| is_left[at] && may_fit(&pattern, &cases[at]))
+                .collect();
             let ty = if self.failed_since(before) {
                 sound = false;
                 Type::Broken
-            } else if reaching.len() == all {
+            } else if reached.len() == all {
                 value.ty.clone()
             } else {
-                Type::union(reaching)
+                Type::union(reached.iter().map(|&at| cases[at].clone()))
             };
             if ty == Type::Never && all > 0 {
                 let warning = Diagnostic::warning("W101", source.span, "this arm is never reached");
@@ -270,9 +288,9 @@ impl Checker<'_> {
                 );
             }
             if !ty.is_broken() {
-                left.retain(|case| {
-                    !(may_fit(&pattern, case) && exhaustive::covers(&pattern, case))
-                });
+                for at in reached {
+                    is_left[at] = !exhaustive::covers(&pattern, &cases[at]);
+                }
             }
             tests.push(pattern.clone());
             self.narrow_variable(subject, &pattern, &ty);
@@ -282,6 +300,8 @@ impl Checker<'_> {
             terms.push((pattern, result.term));
             results.push(result);
         }
+        let left = cases.iter().zip(is_left).filter(|case| case.1).map(|case| case.0.clone());
+        let left: Vec<Type> = left.collect();
         if sound && !left.is_empty() {
             let hint = "add an arm for each, or `_ => …` for all that is left";
             let patterns: Vec<&Pattern> = tests.iter().collect();
@@ -292,6 +312,27 @@ impl Checker<'_> {
         let does = self.behaviours.seq([value.does, choice]);
         let (ty, taint) = self.either(&results, span);
         Typed { term, ty, does, taint, known: None, rule: "T-Match" }
+    }
+
+    /// Lowers an arm's pattern. Only the cases that are `near` it can fit, so the others are
+    /// looked at only to explain an error.
+    fn lower_among(
+        &mut self,
+        source: &ast::Pattern,
+        ty: &Type,
+        cases: &[Type],
+        near: &[usize],
+    ) -> Pattern {
+        if !near.is_empty() && near.len() < cases.len() {
+            let before = self.diagnostics.len();
+            let pattern =
+                self.lower(source, &Type::union(near.iter().map(|&at| cases[at].clone())));
+            if self.diagnostics.len() == before {
+                return pattern;
+            }
+            self.diagnostics.truncate(before);
+        }
+        self.lower(source, ty)
     }
 
     /// Within an arm, a variable that is matched on has the type that the arm leaves it.

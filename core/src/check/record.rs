@@ -235,16 +235,15 @@ impl Checker<'_> {
         }
         let cases = lattice::cases(ty);
         let records = cases.iter().filter_map(as_record);
-        let names: Vec<&str> =
-            records.flat_map(|record| &record.fields).map(|field| field.name.as_str()).collect();
-        if names.contains(&name) {
+        let names = records.clone().flat_map(|record| &record.fields).map(|it| it.name.as_str());
+        if records.clone().any(|record| record.field(name).is_some()) {
             let message = format!("not every `{ty}` has a field `{name}`");
             return self.error("E114", span, message, "use `match` to tell the cases apart");
         }
         let hint = match ty.shape() {
-            _ if !names.is_empty() => self
-                .suggest(name, names.iter().copied())
-                .unwrap_or_else(|| format!("it has {}", listed(&names))),
+            _ if names.clone().next().is_some() => self
+                .suggest(name, names.clone())
+                .unwrap_or_else(|| format!("it has {}", listed(names))),
             _ if crate::library::Builtin::named(name).is_some() => {
                 format!("`{name}` is a function, so write `{name}(value)`")
             }

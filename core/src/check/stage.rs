@@ -211,6 +211,7 @@ impl Checker<'_> {
             Some(function) if function.params.iter().any(Type::is_function) => {
                 self.data(ty.clone(), span, "the input of a stage");
             }
+            Some(function) if function.generics.is_empty() => return function.clone(),
             Some(function) => {
                 let given: Vec<Type> =
                     inputs.unwrap_or_default().iter().map(|it| it.ty.clone()).collect();

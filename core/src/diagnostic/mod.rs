@@ -45,6 +45,11 @@ pub struct Diagnostic {
     pub related: Vec<(Span, String)>,
 }
 
+/// Whether any of the findings stops the program from running.
+pub(crate) fn has_errors(diagnostics: &[Diagnostic]) -> bool {
+    diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error)
+}
+
 impl Diagnostic {
     /// A finding with no hint yet.
     pub fn new(

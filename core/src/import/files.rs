@@ -243,7 +243,7 @@ impl<'a> Files<'a> {
         let links: Vec<Vec<usize>> = files.clone().map(link).collect();
         let included: HashSet<usize> = links.iter().flatten().copied().collect();
         let mut entries: Vec<usize> = files.filter(is_program).collect();
-        entries.sort_by_key(|file| included.contains(file));
+        crate::order::sort_by_key(&mut entries, |file| included.contains(file));
         let (mut groups, mut grouped) = (Vec::new(), HashSet::new());
         for entry in entries {
             if grouped.contains(&entry) {
@@ -258,7 +258,7 @@ impl<'a> Files<'a> {
             grouped.extend(seen);
             groups.push(group);
         }
-        groups.sort();
+        crate::order::sort(&mut groups);
         groups
     }
 

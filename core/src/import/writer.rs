@@ -108,7 +108,9 @@ impl Writer {
         if base.is_empty() {
             base = identifier(fallback);
         }
-        if RESERVED.split(' ').any(|word| word == base) || Builtin::named(&base).is_some() {
+        if RESERVED.split_ascii_whitespace().any(|word| word == base)
+            || Builtin::named(&base).is_some()
+        {
             base.push('_');
         }
         let mut name = base.clone();

@@ -122,7 +122,7 @@ impl Definitions {
         let defined = index.get(term).into_iter().flatten().cloned();
         let mut aliases: Vec<Term> = numeral.into_iter().chain(defined).collect();
         if aliases.len() > 1 {
-            aliases.sort_by_key(|alias| {
+            crate::order::sort_by_key(&mut aliases, |alias| {
                 let own = matches!(alias.kind(), Kind::Defined(name, _) if self.is_own(name));
                 (!own, binders(&alias.exposed()) != binders(term))
             });

@@ -124,7 +124,7 @@ impl Flat {
     pub fn new(items: Vec<Packed>, names: Names) -> Flat {
         let mut flat = Flat { items, names };
         let mut captors = flat.captors();
-        captors.sort_unstable();
+        crate::order::sort(&mut captors);
         let mut spares: HashMap<u32, Spares> = HashMap::new();
         for (start, end) in captors {
             let Item::Lambda(name) = flat.items[start].unpack() else { continue };

@@ -64,12 +64,27 @@ pub fn to_float(value: &Value) -> Result<Value, Fault> {
 fn read(value: &Value) -> Result<Value, Fault> {
     let number = match value {
         Value::Int(_) | Value::Float(_) => Some(value.clone()),
-        Value::Str(text) => text.trim().parse().ok().map(Value::Int).or_else(|| {
-            text.trim().parse().ok().filter(|number: &f64| number.is_finite()).map(Value::Float)
-        }),
+        Value::Str(text) => {
+            let text = text.as_str().trim();
+            text.parse().ok().map(Value::Int).or_else(|| decimal(text).map(Value::Float))
+        }
         _ => None,
     };
     number.ok_or_else(|| Fault::invalid(format!("{} is not a number", value.brief())))
+}
+
+/// A finite decimal such as `+.5e3`. It is read as JSON, so that the module holds one float parser.
+fn decimal(text: &str) -> Option<f64> {
+    let sign = if text.starts_with('-') { "-" } else { "" };
+    let text = text.strip_prefix(['+', '-']).unwrap_or(text);
+    let (digits, exponent) = text.split_at(text.find(['e', 'E']).unwrap_or(text.len()));
+    let (whole, fraction) = digits.split_once('.').unwrap_or((digits, ""));
+    let is_digits = |part: &str| part.bytes().all(|byte| byte.is_ascii_digit());
+    if !is_digits(whole) || !is_digits(fraction) || whole.is_empty() && fraction.is_empty() {
+        return None;
+    }
+    let whole = Some(whole.trim_start_matches('0')).filter(|it| !it.is_empty()).unwrap_or("0");
+    serde_json::from_str(&format!("{sign}{whole}.{fraction}0{exponent}")).ok()
 }
 
 fn overflow(expression: &str) -> Fault {

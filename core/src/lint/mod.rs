@@ -40,6 +40,9 @@ pub(crate) fn review(
     findings: &mut Vec<Diagnostic>,
 ) {
     findings.extend(program::lints(module, is_config));
+    if findings.is_empty() {
+        return;
+    }
     // These say more about an endless loop than the checker's warning on its `infinity`.
     let endless: HashSet<Span> = findings
         .iter()
@@ -59,7 +62,7 @@ pub(crate) fn review(
         (found.severity == Severity::Error || !is_silenced && !is_covered)
             && seen.insert((found.code, found.span, found.message.clone()))
     });
-    findings.sort_by_key(|found| (found.span.file, found.span.start));
+    crate::order::sort_by_key(findings, |found| (found.span.file, found.span.start));
 }
 
 /// The checker's warning about `infinity`.

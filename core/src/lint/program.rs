@@ -73,7 +73,7 @@ impl Linter {
         {
             self.warn("L001", *span, &format!("the system prompt of `{name}` is blank"));
         }
-        if setting(settings, "model").is_none() {
+        if self.is_config && setting(settings, "model").is_none() {
             self.note(
                 "L002",
                 item.name.span,

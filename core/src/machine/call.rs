@@ -34,7 +34,7 @@ impl Machine {
             .map(|request| request.ticket)
             .filter(|ticket| self.committed(*ticket).is_some())
             .collect();
-        tickets.sort_unstable_by_key(|ticket| ticket.0);
+        crate::order::sort_by_key(&mut tickets, |ticket| ticket.0);
         tickets
     }
 

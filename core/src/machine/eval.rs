@@ -162,7 +162,7 @@ impl Machine {
             let value = thread.operands.pop().unwrap_or_default();
             return self.end_arm(plan, id, at, value);
         }
-        let stepped = thread.combine(at, term, base);
+        let stepped = thread.combine(plan, at, term, base);
         thread.operands.truncate(base);
         stepped
     }
@@ -170,7 +170,7 @@ impl Machine {
 
 impl Thread {
     /// The step of a term whose parts are the operands from `base` on.
-    fn combine(&mut self, at: TermId, term: &Term, base: usize) -> Stepped {
+    fn combine(&mut self, plan: &Plan, at: TermId, term: &Term, base: usize) -> Stepped {
         let parts = &mut self.operands[base..];
         let (rule, value) = match (term, parts) {
             (Term::Call(operand, _), [function, arguments @ ..]) => {
@@ -197,7 +197,9 @@ impl Thread {
             }
             (Term::Generic(builtin, _), arguments) => (
                 Rule::Generic,
-                builtin.apply(arguments).map_err(|fault| Error::new(fault.kind, fault.message))?,
+                plan.program
+                    .apply(*builtin, arguments)
+                    .map_err(|fault| Error::new(fault.kind, fault.message))?,
             ),
             (Term::Template(_), pieces) => {
                 let mut text = Text::new();

@@ -25,6 +25,9 @@ pub fn clauses(
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Vec<Clause> {
     let mut found: Vec<Clause> = Vec::new();
+    let mut texts = hashbrown::HashSet::new();
+    let mut add =
+        |clause: Clause| found.extend(texts.insert(clause.text.clone()).then_some(clause));
     let mut pending = vec![spec];
     while let Some(spec) = pending.pop() {
         let mut resolve = |written| pattern(program, written).map_err(|e| diagnostics.push(e)).ok();
@@ -34,7 +37,7 @@ pub fn clauses(
                 continue;
             }
             SpecKind::Shape(name) => {
-                named(name).into_iter().for_each(|clause| add(&mut found, clause));
+                named(name).into_iter().for_each(&mut add);
                 continue;
             }
             SpecKind::Allow(all) => all.iter().map(resolve).collect::<Option<_>>().map(Rule::Allow),
@@ -49,16 +52,10 @@ pub fn clauses(
             }
         };
         if let Some(rule) = rule {
-            add(&mut found, Clause { text: show(&rule), span: spec.span, rule, proved: false });
+            add(Clause { text: show(&rule), span: spec.span, rule, proved: false });
         }
     }
     found
-}
-
-fn add(clauses: &mut Vec<Clause>, clause: Clause) {
-    if clauses.iter().all(|other| other.text != clause.text) {
-        clauses.push(clause);
-    }
 }
 
 fn show(rule: &Rule) -> Text {

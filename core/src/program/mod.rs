@@ -8,14 +8,18 @@ mod term;
 use alloc::vec::Vec;
 use core::ops::Index;
 
+use hashbrown::HashMap;
+
 pub use action::{Action, ActionKind, Agent, Prompt, Region, Tag, Tool};
 pub use term::{Arm, Pattern, Term, Turn};
 
 use crate::cost::Limits;
+use crate::library::{Builtin, Fault};
 use crate::policy::Clause;
+use crate::regex::Regex;
 use crate::source::{Sources, Span};
 use crate::types::Type;
-use crate::value::{Symbol, TermId, Text};
+use crate::value::{Symbol, TermId, Text, Value};
 
 /// Everything that the machine needs. It is immutable, and any number of runs can share it.
 #[derive(Clone, Debug)]
@@ -48,6 +52,8 @@ pub struct Program {
     pub output: Type,
     /// The actions that can reach the host: those that `main` may request and no arm answers.
     pub escaping: Vec<ActionId>,
+    /// The constant patterns of `matches`, compiled.
+    pub(crate) patterns: HashMap<Text, Regex>,
 }
 
 /// A top-level definition.
@@ -140,6 +146,7 @@ impl Program {
             input: None,
             output: Type::Unit,
             escaping: Vec::new(),
+            patterns: HashMap::new(),
         }
     }
 
@@ -147,6 +154,18 @@ impl Program {
     pub fn add(&mut self, term: Term, span: Span) -> TermId {
         self.terms.push((term, span));
         TermId(self.terms.len() as u32 - 1)
+    }
+
+    /// As [`Builtin::apply`], without compiling the program's own patterns again.
+    pub(crate) fn apply(&self, builtin: Builtin, arguments: &[Value]) -> Result<Value, Fault> {
+        match (builtin, arguments) {
+            (Builtin::Matches, [Value::Str(text), Value::Str(pattern)])
+                if let Some(regex) = self.patterns.get(pattern) =>
+            {
+                Ok(regex.is_match(text).into())
+            }
+            _ => builtin.apply(arguments),
+        }
     }
 
     /// Where a term is written.

@@ -363,7 +363,9 @@ impl Run {
             cause: None,
         });
         let mut waiting: Vec<_> = committed.chain(held).collect();
-        waiting.sort_by(|a, b| (&a.id.branch, a.id.index).cmp(&(&b.id.branch, b.id.index)));
+        crate::order::sort_by(&mut waiting, |a, b| {
+            (&a.id.branch, a.id.index).cmp(&(&b.id.branch, b.id.index))
+        });
         waiting
     }
 }

@@ -19,7 +19,7 @@ pub struct Secrets {
 impl FromIterator<(Text, Text)> for Secrets {
     fn from_iter<I: IntoIterator<Item = (Text, Text)>>(named: I) -> Self {
         let mut values: Vec<_> = named.into_iter().collect();
-        values.sort_by_key(|(_, value)| core::cmp::Reverse(value.len()));
+        crate::order::sort_by_key(&mut values, |(_, value)| core::cmp::Reverse(value.len()));
         Secrets { values }
     }
 }

@@ -173,7 +173,8 @@ impl Sampler {
             step.unwrap_or(if kind == Kind::Integer { 1.0 } else { (high - low).min(1.0) / 100.0 });
         let rounded = if step > 0.0 { number - number % step } else { number };
         // Twelve digits drop the noise of binary arithmetic.
-        let tidy = format!("{rounded:.12e}").parse().ok().filter(|_| rounded % 1.0 != 0.0);
+        let tidy = serde_json::from_str(&format!("{rounded:.12e}")).ok();
+        let tidy = tidy.filter(|_| rounded % 1.0 != 0.0);
         let number = Value::Float(tidy.unwrap_or(rounded));
         number.as_i64().map_or(number, Value::Int)
     }

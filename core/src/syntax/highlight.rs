@@ -65,6 +65,6 @@ pub fn tokens(text: &str) -> Vec<(Range<usize>, TokenClass)> {
         classes.push((range, class));
     }
     classes.extend(lexed.comments.into_iter().map(|range| (range, TokenClass::Comment)));
-    classes.sort_by_key(|(range, _)| range.start);
+    crate::order::sort_by_key(&mut classes, |(range, _)| range.start);
     classes
 }

@@ -7,7 +7,9 @@ use core::ops::Deref;
 
 use hashbrown::HashSet;
 
-use super::{Constrained, Field, Function, Note, Noted, Parameter, RecordType, Subtyping, Type};
+use super::{
+    Constrained, Field, Function, Members, Note, Noted, Parameter, RecordType, Subtyping, Type,
+};
 use crate::schema::Schema;
 
 /// How many earlier members of a union a new one is compared with. It keeps building linear.
@@ -120,9 +122,12 @@ impl Type {
 
     /// A record of fields with distinct names. An `open` one may have other fields too.
     pub fn record(fields: impl IntoIterator<Item = Field>, open: bool) -> Type {
-        let fields: Vec<Field> = fields.into_iter().collect();
+        Type::record_of(fields.into_iter().collect(), open)
+    }
+
+    fn record_of(fields: Vec<Field>, open: bool) -> Type {
         let mut by_name: Vec<u32> = (0..fields.len() as u32).collect();
-        by_name.sort_unstable_by_key(|&position| &fields[position as usize].name);
+        crate::order::sort_by_key(&mut by_name, |&position| &fields[position as usize].name);
         let mut facts = Facts::over(fields.iter().map(|field| &field.ty));
         facts.trusted &= !open;
         Type::Record(facts.on(RecordType { fields, open, by_name }))
@@ -130,7 +135,11 @@ impl Type {
 
     /// The union of some types, flattened, and without members that others cover.
     pub fn union(members: impl IntoIterator<Item = Type>) -> Type {
-        let members: Vec<Type> = members.into_iter().filter(|ty| *ty != Type::Never).collect();
+        Type::union_of(members.into_iter().collect())
+    }
+
+    fn union_of(mut members: Vec<Type>) -> Type {
+        members.retain(|ty| !matches!(ty, Type::Never));
         match &members[..] {
             [] => return Type::Never,
             [first, rest @ ..] if rest.iter().all(|other| other.is(first)) => return first.clone(),
@@ -167,7 +176,7 @@ impl Type {
         }
         match &kept[..] {
             [only] => only.clone(),
-            _ => Type::Union(Facts::over(&kept).on(kept)),
+            _ => Type::Union(Facts::over(&kept).on(Members::new(kept))),
         }
     }
 
@@ -309,7 +318,8 @@ impl Type {
     pub(crate) fn address(&self) -> Option<usize> {
         Some(match self {
             Type::List(node) => node.address(),
-            Type::Tuple(node) | Type::Union(node) => node.address(),
+            Type::Tuple(node) => node.address(),
+            Type::Union(node) => node.address(),
             Type::Record(node) => node.address(),
             Type::Json(node) => node.address(),
             Type::Noted(node) => node.address(),
@@ -319,6 +329,7 @@ impl Type {
         })
     }
 
+    #[inline]
     fn facts(&self) -> Facts {
         match self {
             Type::Never | Type::Unit | Type::Bool | Type::Label(_) => Facts::leaf(0, true),
@@ -326,7 +337,8 @@ impl Type {
             Type::Secret => Facts::leaf(HOLDS_SECRET, true),
             Type::Broken => Facts::leaf(HOLDS_BROKEN, true),
             Type::List(node) => node.0.1,
-            Type::Tuple(node) | Type::Union(node) => node.0.1,
+            Type::Tuple(node) => node.0.1,
+            Type::Union(node) => node.0.1,
             Type::Record(node) => node.0.1,
             Type::Json(node) => node.0.1,
             Type::Noted(node) => node.0.1,

@@ -4,7 +4,7 @@ use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
 
-use super::{RecordType, Type};
+use super::{Members, RecordType, Type};
 use crate::schema::{Kind, Mismatch};
 use crate::value::{List, Record, TOO_LARGE, Value};
 
@@ -105,22 +105,30 @@ impl Type {
     }
 }
 
-fn fit_union(members: &[Type], value: &Value, licence: Licence) -> Fitted {
+fn fit_union(members: &Members, value: &Value, licence: Licence) -> Fitted {
     // Labels are settled first, so that no message is written for those that differ.
-    if members.iter().any(|member| member.bare().is_leaf_for(value)) {
+    if members.positions_for(value).any(|at| members[at].bare().is_leaf_for(value)) {
         return Ok(None);
     }
     let (mut changed, mut faults) = (Vec::new(), Vec::new());
-    for member in members {
-        match member.fit(value, licence) {
+    for at in members.positions_for(value) {
+        match members[at].fit(value, licence) {
             Ok(None) => return Ok(None),
             Ok(Some(value)) => changed.push(value),
-            Err(fault) => faults.push(fault),
+            Err(fault) => faults.push((at, fault)),
         }
     }
     // Of several members that fit, the one that drops least is taken.
     let fullest = changed.into_iter().rev().max_by_key(parts);
-    fullest.map(Some).ok_or_else(|| Mismatch::of_choices(faults, value))
+    fullest.map(Some).ok_or_else(|| {
+        // The message weighs every member. None is tried twice, which nesting would multiply.
+        let mut tried = faults.into_iter().peekable();
+        let fault = |(at, member): (usize, &Type)| match tried.next_if(|tried| tried.0 == at) {
+            Some((_, fault)) => Some(fault),
+            None => member.fit(value, licence).err(),
+        };
+        Mismatch::of_choices(members.iter().enumerate().filter_map(fault).collect(), value)
+    })
 }
 
 fn parts(value: &Value) -> usize {

@@ -86,7 +86,8 @@ fn label(ty: &Type) -> Option<Value> {
 fn holds_record(ty: &Type) -> bool {
     match ty {
         Type::List(item) => holds_record(item),
-        Type::Tuple(types) | Type::Union(types) => types.iter().any(holds_record),
+        Type::Tuple(types) => types.iter().any(holds_record),
+        Type::Union(types) => types.iter().any(holds_record),
         other => matches!(other, Type::Record(_)),
     }
 }

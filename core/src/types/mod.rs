@@ -4,13 +4,17 @@ mod build;
 mod conform;
 mod display;
 mod json_schema;
+mod members;
 mod sample;
 mod subtype;
 
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 
+use ecow::EcoVec;
+
 pub use build::Node;
+pub use members::Members;
 pub use subtype::{Conflict, Subtyping};
 
 pub use crate::schema::Mismatch;
@@ -49,7 +53,7 @@ pub enum Type {
     /// `{ a: T, b?: T }`
     Record(Node<RecordType>),
     /// `A | B`. It has at least two members, and none is a union.
-    Union(Node<Vec<Type>>),
+    Union(Node<Members>),
     /// `Json(S)`, where the schema says more than a structural type can.
     Json(Node<Constrained>),
     /// Another type, with a note that does not change which values it has.
@@ -138,7 +142,7 @@ pub struct Function {
     /// Its type parameters, each a [`Type::Parameter`].
     pub generics: Vec<Type>,
     /// Its parameters. The behaviour of one that is a function is a variable.
-    pub params: Vec<Type>,
+    pub params: EcoVec<Type>,
     /// Its result.
     pub output: Type,
     /// What a call does.

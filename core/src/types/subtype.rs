@@ -85,16 +85,6 @@ impl Subtyping {
             (_, Any) => !a.holds_secret() && !a.is_function(),
             (Noted(a), _) => self.holds_for(&a.ty, b, trusted),
             (Json(a), _) => self.holds_for(&a.shape, b, trusted),
-            (Union(a), Union(wide)) if a.len() > SMALL as usize => {
-                let labels: hashbrown::HashSet<&Text> = wide.iter().filter_map(label).collect();
-                a.iter().all(|member| {
-                    label(member).is_some_and(|label| labels.contains(label))
-                        || self.holds_for(member, b, trusted)
-                })
-            }
-            (Union(a), Noted(b)) if matches!(b.note, Note::Alias(_)) => {
-                self.holds_for(&Union(a.clone()), &b.ty, trusted)
-            }
             (Union(a), _) => a.iter().all(|member| self.holds_for(member, b, trusted)),
             (Parameter(a), Parameter(b)) if a.id == b.id => true,
             (Parameter(parameter), _) if !b.holds_parameter() => {
@@ -105,7 +95,9 @@ impl Subtyping {
                 (trusted || !demands) && self.holds_for(a, &noted.ty, trusted)
             }
             (_, Json(b)) => self.holds_for(a, &b.shape, trusted),
-            (_, Union(b)) if b.iter().any(|member| self.holds_for(a, member, trusted)) => true,
+            (_, Union(b)) if b.near_type(a).any(|member| self.holds_for(a, member, trusted)) => {
+                true
+            }
             (Parameter(a), _) => self.holds_for(&a.bound, b, trusted),
             (Int, Float) | (Label(_), Str) => true,
             (List(a), List(b)) => self.holds_for(a, b, trusted),
@@ -193,8 +185,4 @@ impl Subtyping {
             None => conflict,
         }
     }
-}
-
-fn label(ty: &Type) -> Option<&Text> {
-    if let Type::Label(label) = ty { Some(label) } else { None }
 }

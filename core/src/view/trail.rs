@@ -82,7 +82,7 @@ impl Trail {
     /// when the run is `passing` through it again, on its way to a node inside.
     fn arrive(&mut self, graph: &Graph, node: usize, passing: bool) {
         let mut open: Vec<_> = self.open_entries(graph, node, passing).collect();
-        open.sort_unstable();
+        crate::order::sort(&mut open);
         if graph.parts[node].kind != Kind::Join {
             open.drain(..open.len().saturating_sub(1));
         }

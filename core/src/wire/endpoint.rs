@@ -194,6 +194,6 @@ fn secrets(endpoint: &Endpoint, url: &str) -> Vec<Text> {
     let others = in_query.chain(in_headers).filter(|text| text.len() >= SHORTEST_OTHER_SECRET);
     let key = endpoint.api_key.as_deref().filter(|key| key.len() >= SHORTEST_KEY);
     let mut secrets: Vec<Text> = others.chain(key).map(Text::from).collect();
-    secrets.sort_unstable_by_key(|secret| Reverse(secret.len()));
+    crate::order::sort_by_key(&mut secrets, |secret| Reverse(secret.len()));
     secrets
 }

@@ -86,7 +86,7 @@ impl Maker<'_> {
         let behaviour = BehaviourId::default();
         Type::function(Function {
             generics: Vec::new(),
-            params,
+            params: params.into(),
             output,
             behaviour,
             row: None,

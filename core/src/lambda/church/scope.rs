@@ -152,7 +152,7 @@ impl Scope {
                 lines.push(format!("{name} = {body}\n"));
             }
         }
-        key.sort_unstable();
+        crate::order::sort(&mut key);
         lines.reverse();
         format!("{}\n{}", key.concat(), lines.concat())
             .replace("\n\n\n", "\n\n")

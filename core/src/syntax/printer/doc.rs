@@ -2,7 +2,6 @@
 
 use alloc::rc::Rc;
 use alloc::string::String;
-use alloc::vec::Vec;
 
 use crate::value::Text;
 
@@ -52,17 +51,20 @@ impl From<Option<Doc>> for Doc {
 
 impl FromIterator<Doc> for Doc {
     fn from_iter<I: IntoIterator<Item = Doc>>(parts: I) -> Self {
-        let parts: Vec<Doc> = parts.into_iter().collect();
-        let (mut width, mut lead) = (0usize, None);
-        for part in &parts {
-            lead = lead.or(part.lead.map(|lead| width.saturating_add(lead)));
-            width = width.saturating_add(part.width);
-        }
-        Doc { node: Node::Concat(parts.into()), width, lead }
+        Doc::concat(parts.into_iter().collect())
     }
 }
 
 impl Doc {
+    fn concat(parts: Rc<[Doc]>) -> Doc {
+        let (mut width, mut lead) = (0usize, None);
+        for part in &*parts {
+            lead = lead.or(part.lead.map(|lead| width.saturating_add(lead)));
+            width = width.saturating_add(part.width);
+        }
+        Doc { node: Node::Concat(parts), width, lead }
+    }
+
     /// `flat` on one line, or else `broken` and a new line.
     pub fn break_with(flat: &'static str, broken: &'static str) -> Doc {
         Doc { node: Node::Break(flat, broken), width: flat.len(), lead: Some(broken.len()) }
@@ -151,6 +153,9 @@ impl Page {
                 self.push(text);
                 self.text.push('\n');
                 (self.column, self.owed) = (indent, indent);
+            }
+            Node::Concat(parts) if flat => {
+                parts.iter().for_each(|part| self.write(part, flat, indent, 0));
             }
             Node::Concat(parts) => {
                 let mut tails = alloc::vec![tail; parts.len()];
