@@ -9,7 +9,7 @@ import { print, terms } from "./terms.mjs";
 
 const here = import.meta.dirname;
 
-function inProcess(program, args, { timeout }) {
+export function inProcess(program, args, { timeout }) {
   const child = spawnSync(program, args, {
     encoding: "utf8",
     timeout: timeout * 1e3,

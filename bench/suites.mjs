@@ -4,6 +4,7 @@
 // `size`. A case or contestant marked `slow` is left out of a quick run.
 import { inBundle, inCli, inRustCore, inRustLambda } from "./sample.mjs";
 import { terms } from "./terms.mjs";
+import { toolSuites } from "./tools.mjs";
 
 const peer = (name, more) => ({ name, file: `./peers/${name}.mjs`, ...more });
 const ours = (name, file, more) => ({ name, file: `./redexa/${file}.mjs`, ...more });
@@ -131,6 +132,7 @@ export const suites = {
       ["proved", 1000, { label: "20 proved clauses" }],
     ]),
   },
+  ...toolSuites,
   configs: {
     unit: "ms for `redexa check`",
     needsData: true,

@@ -1,30 +1,7 @@
 // The checker, and what its proofs save at run time.
 import assert from "node:assert/strict";
 import { check, compile } from "redexa";
-
-const times = (n, part) => Array.from({ length: n }, (_, index) => part(index));
-const LINES_PER_DESK = 10;
-
-/** Ten lines that use most of the language, and call the desk before them. */
-const desk = (i) => `type Ticket${i} = { from: Str, text: Str, priority: Int }
-tool lookup${i}: Str -> [Str] in Network readonly
-agent classify${i}: Str -> "billing" | "tech" { system: "Name the team for queue ${i}." }
-agent billing${i} { model: "gpt-4o-mini", system: "You answer billing questions.", max_tokens: 400 }
-agent tech${i} { system: "You fix things.", max_tokens: 800 }
-let answer${i} = Route(classify${i}, { billing: billing${i}, tech: Guard(tech${i}, \\r. length(r) < 800, 2) })
-flow desk${i}(ticket: Ticket${i}) -> Str =
-  let notes = join(lookup${i}(ticket.from), ", ") in
-  let body = answer${i}("{{ticket.text}} ({{notes}})") in
-  if ticket.priority > ${i} then ${i > 0 ? `desk${i - 1}({ ...ticket, text: body })` : "body"} else body`;
-
-function program(lineCount, spec) {
-  const desks = lineCount / LINES_PER_DESK;
-  return `effect Network
-tool send: Str -> Unit in Network
-${times(desks, desk).join("\n")}
-${spec ? `spec Rules = ${spec}` : ""}
-flow main(ticket: Ticket0) -> Unit ${spec ? "~ Rules" : ""} = send(approve(desk${desks - 1}(ticket)))`;
-}
+import { desks, LINES_PER_DESK, times } from "../inputs/programs.mjs";
 
 function checking(source) {
   const { ok, diagnostics } = check(source);
@@ -32,14 +9,14 @@ function checking(source) {
   return () => check(source);
 }
 
-export const lines = (n) => checking(program(n));
+export const lines = (n) => checking(desks(n));
 
 export function clauses(n) {
-  const desks = n / LINES_PER_DESK;
+  const last = n / LINES_PER_DESK - 1;
   const counts = times(9, (i) => `at_most(${i + 1}, lookup${i})`);
-  const orders = times(9, (i) => `lookup${desks - 1} >> lookup${i}`);
+  const orders = times(9, (i) => `lookup${last} >> lookup${i}`);
   return checking(
-    program(n, ["approve >> send", "at_most(1, send)", ...counts, ...orders].join(" & ")),
+    desks(n, ["approve >> send", "at_most(1, send)", ...counts, ...orders].join(" & ")),
   );
 }
 
