@@ -12,7 +12,7 @@ const { values, positionals } = parseArgs({
 const parts = {
   package: () => buildPackage(values),
   site: () => buildSite(values),
-  js: () => buildPackage({ wasm: false }),
+  js: () => buildPackage({ ...values, wasm: false }),
 };
 
 for (const name of positionals.length > 0 ? positionals : ["package", "site"]) {

@@ -1,12 +1,16 @@
 // Builds the npm package into `wasm-pkg/dist/`.
 import { copyFileSync, cpSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { releaseEnv } from "./optimise.mjs";
 import { root, run, say, targetDir } from "./shell.mjs";
 import { needPackageTools, WASM_TARGET } from "./tools.mjs";
 
-/** The wasm modules: each one's Cargo features, optimisation (for speed or size) and entry points. */
+/**
+ * The wasm modules: each one's Cargo features, optimisation level and entry points. At level 3 the
+ * full module is two fifths larger, and a process spends longer compiling it than it saves.
+ */
 const VARIANTS = {
-  full: { features: "exports,full", level: "3", entries: ["index"] },
+  full: { features: "exports,full", level: "s", entries: ["index"] },
   slim: { features: "exports", level: "z", entries: ["slim"] },
 };
 
@@ -37,7 +41,7 @@ export async function buildPackage({ debug = false, wasm = true } = {}) {
   say("Bundling the package");
   rmSync(dist, { recursive: true, force: true });
   mkdirSync(dist);
-  for (const variant of Object.keys(VARIANTS)) await bundle(variant);
+  for (const variant of Object.keys(VARIANTS)) await bundle(variant, debug);
   declareTypes();
 }
 
@@ -47,8 +51,7 @@ function buildModules(debug) {
     if (!debug || variant === "full") {
       const crate = ["-p", "redexa-wasm", "--crate-type=cdylib", `--features=${features}`];
       const flags = [`--target=${WASM_TARGET}`, ...(debug ? [] : ["--release"])];
-      const env = { ...process.env, CARGO_PROFILE_RELEASE_OPT_LEVEL: level };
-      run("cargo", ["rustc", ...crate, ...flags], { env });
+      run("cargo", ["rustc", ...crate, ...flags], { env: debug ? process.env : releaseEnv(level) });
     }
     const built = join(targetDir, WASM_TARGET, debug ? "debug" : "release", "redexa_wasm.wasm");
     // With its names, a debug module is past the 8 MB that Chromium compiles on a page's thread.
@@ -59,13 +62,19 @@ function buildModules(debug) {
   }
 }
 
-async function bundle(variant) {
+/** Compresses a module with Zstandard, which Node 20 lacks. */
+async function pack(module, debug) {
+  const { compress, init } = await import("@bokuweb/zstd-wasm");
+  await init();
+  return Buffer.from(compress(module, debug ? 3 : 19));
+}
+
+async function bundle(variant, debug) {
   const { build } = await import("esbuild");
-  const { deflateRawSync } = await import("node:zlib");
   const file = `${variant}.wasm`;
   copyFileSync(join(generated, `${variant}_bg.wasm`), join(dist, file));
-  const deflated = deflateRawSync(readFileSync(join(dist, file)), { level: 9 });
-  const inlined = { browser: deflated.toString("base64"), sandbox: deflated.toString("latin1") };
+  const packed = await pack(readFileSync(join(dist, file)), debug);
+  const inlined = { browser: packed.toString("base64"), sandbox: packed.toString("latin1") };
 
   const styles = await build({
     entryPoints: [join(root, "static/demo.css")],
@@ -94,7 +103,7 @@ async function bundle(variant) {
       define: {
         DEMO_STYLES: JSON.stringify(styles.outputFiles[0].text),
         WASM_FILE: JSON.stringify(`../${file}`),
-        WASM_DEFLATED: JSON.stringify(inlined[host] ?? ""),
+        WASM_PACKED: JSON.stringify(inlined[host] ?? ""),
         // Temporal forbids finalisers. Each workflow has its own module, which goes with it.
         ...(host === "sandbox" && { FinalizationRegistry: "undefined" }),
         ...(format === "cjs" && { "import.meta.dirname": "__dirname" }),

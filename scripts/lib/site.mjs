@@ -1,4 +1,5 @@
 // Builds and serves the playground. `Trunk.toml` says how.
+import { releaseEnv } from "./optimise.mjs";
 import { run, say } from "./shell.mjs";
 import { needSiteTools } from "./tools.mjs";
 
@@ -17,9 +18,9 @@ export function serveSite({ debug = false, port }) {
 }
 
 function trunk(command, debug, args) {
-  // Trunk reads NO_COLOR as one of its own flags, and refuses the usual value `1`.
-  const env = { ...process.env, NO_COLOR: String(Boolean(process.env.NO_COLOR)) };
   // A visitor waits for the download, so the site is optimised for size.
-  env.CARGO_PROFILE_RELEASE_OPT_LEVEL = "z";
+  const env = debug ? { ...process.env } : releaseEnv("z");
+  // Trunk reads NO_COLOR as one of its own flags, and refuses the usual value `1`.
+  env.NO_COLOR = String(Boolean(process.env.NO_COLOR));
   run("trunk", [command, ...(debug ? [] : ["--release"]), ...args], { env });
 }

@@ -4,16 +4,7 @@ import * as wasm from "./wasm.js";
 /** This release of Redexa. */
 export const version: string = wasm.version();
 
-export * from "./check.js";
-export {
-  anthropic,
-  type EndpointModel,
-  type EndpointOptions,
-  openai,
-  openaiResponses,
-} from "./endpoints.js";
 export { CompileError, RedexaError, type RefusalKind } from "./error.js";
-export { type MockOptions, type MockReply, mock } from "./mock.js";
 export * from "./model.js";
 export { compile, Program } from "./program.js";
 export * from "./run/resume.js";

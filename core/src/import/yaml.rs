@@ -10,7 +10,7 @@ use hashbrown::HashMap;
 use super::node::{Content, Node};
 use crate::diagnostic::Diagnostic;
 use crate::source::Span;
-use crate::value::Text;
+use crate::value::{self, Text};
 
 /// How deep collections may nest, aliases included. It lets every walk over a node recurse.
 const MAX_DEPTH: u32 = 64;
@@ -102,7 +102,7 @@ fn scalar(text: &str, plain: bool, tag: Option<&Tag>, span: Span) -> Measured {
     let plain = plain && !tag.is_some_and(|tag| tag.is_yaml_core_schema_tag("str"));
     let content = match text {
         "" | "~" | "null" | "Null" | "NULL" if plain => Content::Null,
-        _ => Content::Scalar { text: text.into(), plain },
+        _ => Content::Scalar { text: value::text(text), plain },
     };
     Measured { node: Node { content, span }, bytes: text.len() + 16, depth: 0 }
 }

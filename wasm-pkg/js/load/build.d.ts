@@ -2,8 +2,8 @@
 
 /** The wasm module's path, from the bundle. */
 declare const WASM_FILE: string;
-/** The wasm module, deflated and in base 64. */
-declare const WASM_DEFLATED: string;
+/** The wasm module, compressed with Zstandard, as text. */
+declare const WASM_PACKED: string;
 
 declare module "redexa.wasm" {
   const module: WebAssembly.Module;

@@ -1,9 +1,9 @@
 // Temporal's workflow sandbox has no files, no `atob` and no `crypto`.
-import { inflateSync, strToU8 } from "fflate";
+import { unpack } from "./unpack.js";
 
 // A run's id must be the same when the workflow is replayed, as the sandbox's `Math.random` is.
 globalThis.crypto ??= {
   getRandomValues: (words: Uint32Array) => words.map(() => Math.random() * 2 ** 32),
 } as Crypto;
 
-export default inflateSync(strToU8(WASM_DEFLATED, true));
+export default unpack(WASM_PACKED);

@@ -3,17 +3,20 @@
 #[cfg(feature = "full")]
 mod adapters;
 pub mod boundary;
+#[cfg(feature = "full")]
 mod check;
 #[cfg(feature = "full")]
 mod church;
 #[cfg(feature = "full")]
 mod configs;
 mod crossing;
+#[cfg(feature = "full")]
 mod endpoint;
 mod inbox;
 mod journal;
 #[cfg(feature = "full")]
 mod lambda;
+#[cfg(feature = "full")]
 mod mock;
 mod program;
 mod run;
@@ -23,6 +26,11 @@ mod syntax;
 mod view;
 
 use wasm_bindgen::prelude::*;
+
+/// It is smaller and quicker than the standard library's allocator.
+#[cfg(target_family = "wasm")]
+#[global_allocator]
+static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
 
 /// Makes a panic print its message, where wasm would only say "unreachable".
 #[wasm_bindgen(start)]

@@ -46,18 +46,21 @@ impl ProgramHandle {
     }
 
     /// The type of the input, as text, if the program takes any.
+    #[cfg(feature = "full")]
     #[wasm_bindgen(js_name = inputType)]
     pub fn input_type(&self) -> Option<String> {
         Some(self.input()?.to_string())
     }
 
     /// A made-up input.
+    #[cfg(feature = "full")]
     #[wasm_bindgen(js_name = sampleInput)]
     pub fn sample_input(&self) -> String {
         self.input().map(|input| input.sample(0)).unwrap_or_default().to_json()
     }
 
     /// The input that a command line's text stands for: itself where that fits, and else its JSON.
+    #[cfg(feature = "full")]
     #[wasm_bindgen(js_name = readInput)]
     pub fn read_input(&self, text: &str) -> Result<String, String> {
         let input = self.input().unwrap_or(Type::Unit);
@@ -74,6 +77,7 @@ impl ProgramHandle {
         Ok(value.to_json())
     }
 
+    #[cfg(feature = "full")]
     fn input(&self) -> Option<Type> {
         match self.program.input.as_deref()? {
             [] | [Type::Unit] => None,

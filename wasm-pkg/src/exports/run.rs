@@ -285,6 +285,7 @@ impl RunHandle {
     }
 
     /// A made-up `Reply` to a call.
+    #[cfg(feature = "full")]
     #[wasm_bindgen(js_name = mockReply)]
     pub fn mock_reply(&self, ticket: f64) -> String {
         let mock = redexa_core::handler::Mock::new(0);

@@ -12,7 +12,7 @@ use crate::syntax::ast::{ExprKind, Piece};
 use crate::syntax::lexer::TRIPLE;
 use crate::syntax::string::{Run, decode, dedent};
 use crate::syntax::token::Kind;
-use crate::value::{Text, Value};
+use crate::value::{self, Text, Value};
 
 impl Parser<'_> {
     pub(super) fn at_scalar(&self) -> bool {
@@ -74,7 +74,7 @@ impl Parser<'_> {
         let quote = if word.starts_with(TRIPLE) { 3 } else { 1 };
         if self.peek() == Kind::Str && quote == 1 && !word.contains('\\') {
             self.bump();
-            return Ok(ExprKind::Literal(word[1..word.len() - 1].into()));
+            return Ok(ExprKind::Literal(Value::Str(value::text(&word[1..word.len() - 1]))));
         }
         let (mut runs, mut holes) = (Vec::new(), Vec::new());
         loop {
@@ -101,9 +101,9 @@ impl Parser<'_> {
         for run in &runs {
             let text = self.decoded(run, indent);
             if runs.len() == 1 {
-                return Ok(ExprKind::Literal(Value::Str(text.into())));
+                return Ok(ExprKind::Literal(Value::Str(value::text(&text))));
             }
-            pieces.extend((!text.is_empty()).then(|| Piece::Text(text.into())));
+            pieces.extend((!text.is_empty()).then(|| Piece::Text(value::text(&text))));
             pieces.extend(holes.next().map(Piece::Hole));
         }
         Ok(ExprKind::Template(pieces))
