@@ -19,6 +19,12 @@ pub struct Draft {
     pub script: String,
 }
 
+impl Default for Draft {
+    fn default() -> Self {
+        Draft::new("".into(), "")
+    }
+}
+
 impl Draft {
     /// A draft with no script. Its files lose their byte-order marks and carriage returns, as they
     /// would in the editor.
@@ -41,7 +47,7 @@ impl Draft {
 }
 
 /// A λ-term, and how to reduce it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct TermDraft {
     /// The definitions and the term.
     pub text: String,

@@ -2,5 +2,10 @@
 
 #![warn(clippy::expect_used, clippy::panic, clippy::todo, clippy::unwrap_used)]
 
+pub mod course;
 pub mod draft;
 pub mod link;
+pub mod script;
+
+/// The file name and text of each program in `static/examples`.
+pub const EXAMPLES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/examples.rs"));
