@@ -5,6 +5,7 @@ import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { findChromium } from "./lib/chromium.mjs";
+import { findFirefox } from "./lib/firefox.mjs";
 import { root, run, runAside, say, stop } from "./lib/shell.mjs";
 import { needNodeModules, needRust, WASM_TARGET } from "./lib/tools.mjs";
 
@@ -37,6 +38,7 @@ const stages = {
   },
   async browser() {
     await built();
+    process.env.FIREFOX = findFirefox();
     await nodeTests("tests/browser");
   },
 };

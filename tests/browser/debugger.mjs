@@ -14,7 +14,17 @@ let main = Route(classify, {
 
 /** Opens the debugger, on a program and an input if they are given. */
 export async function openDebugger(t, program, input = "hello", options = {}) {
-  const page = await openPage(t, "", options);
+  const view = drive(await openPage(t, "", options));
+  await view.editor.waitFor();
+  if (program !== undefined) {
+    await view.page.getByRole("textbox", { name: "Input" }).fill(input);
+    await view.editor.fill(program);
+  }
+  return view;
+}
+
+/** The parts of a page that shows the debugger. */
+export function drive(page) {
   const button = (name) => page.getByRole("button", { name, exact: true });
   const region = (name) => page.getByRole("region", { name, exact: true });
   const editor = page.getByRole("textbox", { name: "Program" });
@@ -54,10 +64,5 @@ export async function openDebugger(t, program, input = "hello", options = {}) {
       await view.press("Save");
     },
   };
-  await editor.waitFor();
-  if (program !== undefined) {
-    await page.getByRole("textbox", { name: "Input" }).fill(input);
-    await editor.fill(program);
-  }
   return view;
 }

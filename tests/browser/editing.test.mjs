@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
-import { readFile } from "node:fs/promises";
 import { test } from "node:test";
 import { DESK, openDebugger } from "./debugger.mjs";
+import { audit } from "./site.mjs";
 
 test("an error is underlined in place, with its cause and a hint", async (t) => {
   const { page, editor, button } = await openDebugger(
@@ -40,7 +40,18 @@ test("the editor highlights, explains, completes and formats", async (t) => {
 
 test("a name leads to its definition", async (t) => {
   const { page, editor, text } = await openDebugger(t, "agent first {}\nlet main = first");
+  await editor.press("ControlOrMeta+i");
+  await page.locator(".hover", { hasText: "Str -> Str" }).waitFor();
   await editor.press("F12");
+  await page.keyboard.insertText("first   ");
+  await editor.press("Shift+Alt+F");
+  await editor.locator(".cm-line").nth(2).waitFor();
+  assert.match(await text(), /^agent first( \{\})?\nlet/);
+  await editor.fill("agent first {}\nlet main = first");
+  const line = await editor.locator(".cm-line").last().boundingBox();
+  await page.keyboard.down("ControlOrMeta");
+  await page.mouse.click(line.x + 110, line.y + 10);
+  await page.keyboard.up("ControlOrMeta");
   await page.keyboard.type("renamed");
   assert.equal(await text(), "agent renamed {}\nlet main = first");
 });
@@ -97,8 +108,6 @@ test("markup stays text, and the page's policy blocks inline scripts", async (t)
   );
 });
 
-const axe = await readFile(new URL(import.meta.resolve("axe-core/axe.min.js")), "utf8");
-
 for (const [colorScheme, width] of [
   ["light", 1440],
   ["dark", 390],
@@ -106,22 +115,13 @@ for (const [colorScheme, width] of [
   test(`the ${colorScheme} page fits ${width} px, and axe finds no violation`, async (t) => {
     const options = { colorScheme, viewport: { width, height: 844 } };
     const { page, region, press, stepTo } = await openDebugger(t, DESK, "hello", options);
-    await page.evaluate(axe);
-    const audit = async () => {
-      const { violations } = await page.evaluate("axe.run({ preload: false })");
-      const places = violations.flatMap(({ id, nodes }) =>
-        nodes.map(({ html }) => `${id}: ${html}`),
-      );
-      assert.deepEqual(places, []);
-      assert.equal(await page.evaluate("document.documentElement.scrollWidth"), width);
-    };
     await stepTo("C-Lam");
-    await audit();
+    await audit(page);
     await press("Run");
     await region("Result").waitFor();
-    await audit();
+    await audit(page);
     await page.getByRole("button", { name: "Model settings" }).click();
     await page.getByRole("radio", { name: "Endpoint" }).check();
-    await audit();
+    await audit(page);
   });
 }

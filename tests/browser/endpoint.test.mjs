@@ -4,6 +4,7 @@ import { readFile } from "node:fs/promises";
 import { json } from "node:stream/consumers";
 import { test } from "node:test";
 import { DESK, openDebugger } from "./debugger.mjs";
+import { pack, share, unpack } from "./links.mjs";
 import { listen, siteUrl } from "./site.mjs";
 
 const KEY = "test-key-0123456789";
@@ -25,7 +26,11 @@ async function openOnEndpoint(t, program, respond) {
     Model: "tiny",
     "API key": KEY,
   });
-  return { ...view, calls, server };
+  const start = async (name = "Run") => {
+    await view.press(name);
+    await view.press("Start the run");
+  };
+  return { ...view, calls, server, start };
 }
 
 function stream(response, content) {
@@ -42,11 +47,13 @@ function finish(response, content) {
 
 test("a routed, guarded program is stepped against an endpoint", async (t) => {
   const replies = ["tech", "A reply that is far too long.", "<b>Reboot</b>"];
-  const { page, region, server, calls, press, stepTo, frames, node, reached, result } =
+  const { page, region, server, calls, press, start, stepTo, frames, node, reached, result } =
     await openOnEndpoint(t, DESK, (response, count) => finish(response, replies[count - 1]));
   const origins = new Set();
   page.on("request", (request) => origins.add(new URL(request.url()).origin));
 
+  await start("Step");
+  await page.getByText("Step 1 of").waitFor();
   await stepTo("C-Lam");
   assert.deepEqual([await frames(), await node()], [["RouteK", "HaltK"], "classify"]);
   await stepTo("C-GuardRetry");
@@ -86,21 +93,25 @@ test("a routed, guarded program is stepped against an endpoint", async (t) => {
 
 test("a reply shows as it streams in, and Reset ends the call", async (t) => {
   const responses = new EventEmitter();
-  const { region, press } = await openOnEndpoint(t, "agent a {}\nlet main = a", (response) => {
-    stream(response, "Once upon");
-    response.on("close", () => responses.emit("closed"));
-  });
-  await press("Run");
+  const { region, press, start } = await openOnEndpoint(
+    t,
+    "agent a {}\nlet main = a",
+    (response) => {
+      stream(response, "Once upon");
+      response.on("close", () => responses.emit("closed"));
+    },
+  );
+  await start();
   await region("Actions").getByText("Once upon").waitFor();
   await Promise.all([once(responses, "closed"), press("Reset")]);
 });
 
 test("a 401 is named, the text is kept, and the key is not", async (t) => {
-  const { page, editor, press, result, text } = await openOnEndpoint(t, DESK, (response) => {
+  const { page, editor, start, result, text } = await openOnEndpoint(t, DESK, (response) => {
     response.writeHead(401, { "content-type": "application/json" });
     response.end(JSON.stringify({ error: { message: `Incorrect API key provided: ${KEY}` } }));
   });
-  await press("Run");
+  await start();
   assert.match(await result(), /401/);
   assert.match(await result(), /key/);
   assert(!(await page.locator("body").innerText()).includes(KEY));
@@ -116,12 +127,70 @@ test("a 401 is named, the text is kept, and the key is not", async (t) => {
 });
 
 test("a dead endpoint is named, and so is a malformed address", async (t) => {
-  const { page, server, configure, press, result, text } = await openOnEndpoint(t, DESK, () => {});
+  const { page, server, configure, start, result, text } = await openOnEndpoint(t, DESK, () => {});
   server.close();
-  await press("Run");
+  await start();
   assert((await result()).includes(new URL(server.origin).host), await result());
   assert.equal(await text(), DESK);
 
   await configure("Endpoint", { "Base URL": "not an address" });
   await page.getByRole("dialog").getByRole("alert").filter({ hasText: "https://" }).waitFor();
+});
+
+test("the cost bound is shown before each real run, and nothing is sent unless it is accepted", async (t) => {
+  const program = `agent a { model: "gpt-4o", max_tokens: 100, max_input_bytes: 1000 }
+let main = a >> a`;
+  const { page, calls, server, press, start, result } = await openOnEndpoint(
+    t,
+    program,
+    (response) => finish(response, "Hi."),
+  );
+  const dialog = page.getByRole("dialog", { name: "Run on your endpoint?" });
+  await press("Run");
+  const bound = await dialog.textContent();
+  assert(bound.includes(server.origin));
+  assert.match(bound, /Callsat most 2.*Tokens outat most 200.*Priceat most \$0\.007/);
+  await press("Cancel");
+  assert.equal(calls.length, 0);
+  await start();
+  assert.equal(await result(), "Hi.");
+  await press("Run");
+  await dialog.waitFor();
+  assert.equal(calls.length, 2);
+});
+
+test("a key is kept only on request, and a link holds neither it nor the endpoint", async (t) => {
+  const view = await openOnEndpoint(t, "agent a {}\nlet main = a", (it) => finish(it, "Real."));
+  const { page, editor, calls, server, press, start, result } = view;
+  const isStored = async () => JSON.stringify(await page.context().storageState()).includes(KEY);
+  const keep = async (wanted) => {
+    await page.getByRole("button", { name: "Model settings" }).click();
+    await page.getByRole("radio", { name: "Endpoint" }).check();
+    assert.equal(await page.getByLabel("API key").inputValue(), KEY);
+    await page.getByLabel("Keep the key").setChecked(wanted);
+    await press("Save");
+    await page.getByRole("dialog").waitFor({ state: "detached" });
+  };
+  await keep(true);
+  await start();
+  await result();
+  const link = await share(page, { replies: true });
+  const held = JSON.stringify(unpack(link));
+  assert(held.includes("Real.") && !held.includes(KEY) && !held.includes(server.origin));
+
+  // Even with an endpoint and its key at hand, a link runs on the mock, whatever it asks for.
+  const { program } = unpack(await share(page));
+  const settings = { mode: "Endpoint", base_url: server.origin, endpoint: server.origin };
+  await page.goto(siteUrl + pack({ program: { ...program, ...settings, settings } }));
+  await page.reload();
+  assert.match(await result(), /^Mock reply/);
+  assert.equal(calls.length, 1);
+
+  assert(await isStored());
+  await keep(false);
+  assert(!(await isStored()));
+  await editor.fill(`// ${KEY}\nlet main = 1`);
+  await press("Share");
+  await page.getByRole("dialog").getByRole("alert").getByText("API key").waitFor();
+  assert.equal(await page.getByRole("textbox", { name: "Link" }).count(), 0);
 });

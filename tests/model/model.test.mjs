@@ -106,6 +106,7 @@ test("the playground runs the routed, guarded program", async (t) => {
   const { baseURL, model, apiKey } = endpoint;
   await configure("Endpoint", { "Base URL": baseURL, Model: model, "API key": apiKey });
   await press("Run");
+  await press("Start the run");
   assert.match(await result(), /Paris/);
   const nodes = await reached();
   assert.deepEqual(

@@ -1,11 +1,23 @@
-// CodeMirror, with everything that it knows of the language supplied by `web/src/editor.rs`.
+// CodeMirror, with everything that it knows of the language supplied by `editor.rs`.
 // Offsets count UTF-16 units.
-import { autocompletion, type CompletionContext, closeBrackets } from "@codemirror/autocomplete";
+import {
+  autocompletion,
+  type CompletionContext,
+  closeBrackets,
+  closeBracketsKeymap,
+} from "@codemirror/autocomplete";
 import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
 import { bracketMatching } from "@codemirror/language";
-import { type Diagnostic, setDiagnostics } from "@codemirror/lint";
-import { EditorState, RangeSet, StateEffect, StateField } from "@codemirror/state";
+import { type Diagnostic, nextDiagnostic, setDiagnostics } from "@codemirror/lint";
 import {
+  EditorState,
+  RangeSet,
+  StateEffect,
+  StateField,
+  type Transaction,
+} from "@codemirror/state";
+import {
+  activateHover,
   type BlockInfo,
   Decoration,
   EditorView,
@@ -15,7 +27,11 @@ import {
   keymap,
   lineNumbers,
 } from "@codemirror/view";
+import { type Receiver, takeFiles } from "./files.js";
+import { highlighting, isConfig, setConfig } from "./highlight.js";
 import { theme } from "./theme.js";
+
+export { openPicked } from "./files.js";
 
 interface Range {
   from: number;
@@ -27,11 +43,12 @@ interface Mark extends Range {
 }
 
 /** The page's side of the editor. */
-interface Host {
+interface Host extends Receiver {
   edited(text: string): void;
   /** Gets the ranges of the lines that have a breakpoint. */
   breakpoints(text: string, lines: Range[]): void;
-  tokens(text: string): Mark[];
+  format(): void;
+  tokens(text: string): Uint32Array;
   hover(text: string, at: number): (Range & { message: string }) | undefined;
   complete(text: string, at: number): { label: string; detail?: string }[];
   definition(text: string, at: number): Range | undefined;
@@ -93,20 +110,32 @@ function breakpointLines(state: EditorState) {
 function language(host: Host) {
   const complete = (context: CompletionContext) => {
     const word = context.matchBefore(/[\p{L}\p{N}_]+/u);
-    if (!word && !context.explicit) return null;
+    if ((!word && !context.explicit) || context.state.field(isConfig)) return null;
     const options = host.complete(context.state.doc.toString(), context.pos);
     return { from: word?.from ?? context.pos, options, validFor: /^[\p{L}\p{N}_]*$/u };
   };
-  const goToDefinition = (view: EditorView) => {
-    const range = host.definition(view.state.doc.toString(), view.state.selection.main.head);
+  const goToDefinition = (view: EditorView, at = view.state.selection.main.head) => {
+    const range = host.definition(view.state.doc.toString(), at);
     if (range) select(view, range);
     return true;
   };
+  const mousedown = (event: MouseEvent, view: EditorView) => {
+    const at = event.ctrlKey || event.metaKey ? view.posAtCoords(event) : null;
+    return at !== null && goToDefinition(view, at);
+  };
+  const explain = (view: EditorView) => {
+    const until = (change: Transaction) => change.docChanged || change.selection !== undefined;
+    activateHover(view, view.state.selection.main.head, -1, { until });
+    return true;
+  };
+  const format = ({ state }: EditorView) => {
+    if (!state.field(isConfig)) host.format();
+    return true;
+  };
   return [
-    EditorView.decorations.compute(["doc"], ({ doc }) =>
-      decorate(host.tokens(doc.toString()), doc.length),
-    ),
+    highlighting((text) => host.tokens(text)),
     hoverTooltip((view, at) => {
+      if (view.state.field(isConfig)) return null;
       const hover = host.hover(view.state.doc.toString(), at);
       if (!hover) return null;
       const dom = document.createElement("div");
@@ -114,7 +143,13 @@ function language(host: Host) {
       return { pos: hover.from, end: hover.to, above: true, create: () => ({ dom }) };
     }),
     autocompletion({ override: [complete], icons: false }),
-    keymap.of([{ key: "F12", run: goToDefinition }]),
+    EditorView.domEventHandlers({ mousedown }),
+    keymap.of([
+      { key: "F12", run: goToDefinition },
+      { key: "F8", run: nextDiagnostic },
+      { key: "Mod-i", run: explain },
+      { key: "Shift-Alt-f", run: format },
+    ]),
   ];
 }
 
@@ -126,12 +161,19 @@ function select(view: EditorView, { from, to }: Range) {
 export class Editor {
   readonly #view: EditorView;
   readonly #host: Host;
+  readonly #life = new AbortController();
 
-  constructor(parent: HTMLElement, host: Host) {
+  constructor(parent: HTMLElement, host: Host, takesFiles: boolean) {
     // In a shadow root CodeMirror adopts its styles, where elsewhere it would need inline ones.
     const root = parent.attachShadow({ mode: "open" });
     this.#host = host;
     this.#view = new EditorView({ parent: root, root });
+    if (takesFiles) takeFiles(host, this.#life.signal);
+  }
+
+  destroy() {
+    this.#life.abort();
+    this.#view.destroy();
   }
 
   /** Shows another document, with no history and no breakpoints. */
@@ -151,9 +193,11 @@ export class Editor {
         // The page runs the program on this key.
         { key: "Mod-Enter", run: () => true },
         { key: "F9", run: (view) => toggleAt(view, view.state.selection.main.head) },
+        ...closeBracketsKeymap,
         ...defaultKeymap,
         ...historyKeymap,
       ]),
+      EditorState.languageData.of(() => [{ commentTokens: { line: "//" } }]),
       EditorView.lineWrapping,
       EditorView.contentAttributes.of({ "aria-label": "Program", tabindex: "0" }),
       EditorView.updateListener.of(({ state, docChanged, transactions }) => {
@@ -172,10 +216,10 @@ export class Editor {
     this.#view.dispatch({ changes: { from: 0, to: this.#view.state.doc.length, insert } });
   }
 
-  diagnose(diagnostics: Diagnostic[]) {
+  diagnose(diagnostics: Diagnostic[], config: boolean) {
     const { state } = this.#view;
     const inside = diagnostics.filter(({ to }) => to <= state.doc.length);
-    this.#view.dispatch(setDiagnostics(state, inside));
+    this.#view.dispatch(setDiagnostics(state, inside), { effects: setConfig.of(config) });
   }
 
   /** Lights some ranges, and scrolls the editor, but never the page, to the last. */

@@ -1,7 +1,21 @@
+// Starts the playground. `playground.js` is wasm-bindgen's, and exists only during a build.
 import start from "./playground.js";
+import { fetchRest } from "./rest.js";
 
 try {
-  await start();
+  const module = fetch(new URL("playground_bg.wasm", import.meta.url));
+  // A bare address opens the debugger, which starts without the rest.
+  if (location.hash) await fetchRest();
+  await start({ module_or_path: module });
+  await document.fonts.ready;
+  requestAnimationFrame(() => setTimeout(loadForLater));
 } catch (error) {
   document.querySelector(".loading").textContent = `Redexa could not start: ${error.message}`;
+}
+
+async function loadForLater() {
+  performance.mark("interactive");
+  await fetchRest();
+  // Browsers offer service workers only over HTTPS and on loopback.
+  await navigator.serviceWorker?.register("offline.js");
 }

@@ -44,13 +44,16 @@ pub struct Imported {
 
 /// Imports the sources, or gives `None` if their entry is Redexa source.
 pub fn read(sources: &Sources) -> Option<Imported> {
-    if !files::is_config(sources) {
-        return None;
-    }
+    files::is_config(sources).then(|| read_config(sources))
+}
+
+// Kept apart so that the playground can load the importers late.
+#[inline(never)]
+fn read_config(sources: &Sources) -> Imported {
     let files = Files::new(sources);
     let (format, module, diagnostics) = translate(&files);
     let sources = without_credentials(sources, &files, &module);
-    Some(Imported { format, module, sources, diagnostics })
+    Imported { format, module, sources, diagnostics }
 }
 
 fn translate(files: &Files) -> (&'static str, Module, Vec<Diagnostic>) {

@@ -6,6 +6,7 @@ use redexa_core::handler::Mock;
 use redexa_core::journal::Journal;
 use redexa_core::run::Error;
 use redexa_core::source::Span;
+use redexa_web_core::script;
 use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
@@ -115,7 +116,12 @@ impl Debugger {
             slider.set_value_as_number(session.map_or(0, Session::cursor) as f64);
         }
         self.edit(|editor| {
-            editor.light(&self.draft.text, session.and_then(Session::span), self.control.pointed)
+            editor.light(
+                self.text(),
+                self.file,
+                session.and_then(Session::span),
+                self.control.pointed,
+            )
         });
     }
 
@@ -146,8 +152,10 @@ impl Debugger {
 
     fn replay(&mut self, context: &Context<Self>, text: &str) -> Result<(), Error> {
         let journal = Journal::parse(text)?;
-        let program = redexa_core::compile(journal.sources.clone())
-            .map_err(|_| Error::new("compile", "this journal's program has errors"))?;
+        // The program on show is the one that runs, whatever a link's journal claims.
+        let program = self.checked.program.clone();
+        let program =
+            program.ok_or_else(|| Error::new("compile", "this journal's program has errors"))?;
         let drawing = self.drawing.insert(Drawing::of(&program)).clone();
         let session = Session::replay(program, drawing, journal)?;
         let signal = self.signal(context);
@@ -158,14 +166,18 @@ impl Debugger {
 
     /// Sets out for a goal, starting a run if there is none.
     fn go(&mut self, context: &Context<Self>, goal: Goal) {
+        if self.control.driver.is_none() && !self.may_start(goal) {
+            return;
+        }
         if let (None, Some(program), Some(drawing)) =
             (&self.control.driver, &self.checked.program, &self.drawing)
         {
-            let mock = self.example.mock(&self.draft, self.settings.seed());
+            let mock = script::mock(&self.script(), self.settings.seed());
+            let mock = mock.map_err(|problem| Error::new("invalid_script", problem));
             let signal = self.signal(context);
             let session =
                 Session::start(program.clone(), drawing.clone(), &self.draft.input, &self.settings);
-            match session.and_then(|session| Driver::new(session, mock, &self.settings, signal)) {
+            match session.and_then(|session| Driver::new(session, mock?, &self.settings, signal)) {
                 Ok(driver) => self.control.driver = Some(driver),
                 Err(error) => self.control.refusal = Some(error),
             }

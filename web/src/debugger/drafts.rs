@@ -1,90 +1,73 @@
-//! The programs in the menu. Each keeps its own edits, so opening one never overwrites another.
+//! The programs that the Example menu ships with, and what becomes of files that are opened.
 
-use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
-use redexa_core::handler::Mock;
-use redexa_core::run::Reply;
-use redexa_core::value::Value;
-use serde::{Deserialize, Serialize};
+use redexa_core::import::{self, Group};
+use redexa_core::source::Sources;
+use redexa_core::value::{Text, Value};
+use redexa_web_core::EXAMPLES as FILES;
+use redexa_web_core::course::Lesson;
+use redexa_web_core::draft::Draft;
+use redexa_web_core::script;
+use serde::Deserialize;
 
-use crate::storage;
+use crate::shelf::{Entry, Shelf};
 
-/// Each example's file name and text.
-const FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/examples.rs"));
 const INDEX: &str = include_str!("../../../static/examples/index.json");
 const BLANK: &str = "agent reply { system: \"Be brief.\" }\n\nlet main = reply\n";
+/// The input of a program that comes with none.
+pub const GREETING: &str = "Hello!";
 
-/// The examples, and then a page for the user's own program and one for a journal's.
-pub static EXAMPLES: LazyLock<Vec<Example>> = LazyLock::new(|| {
-    let mut examples: Vec<Example> = serde_json::from_str(INDEX).unwrap_or_default();
-    for (file, title) in [("own", "Your own program"), ("journal", "The last journal's program")] {
-        let (file, title) = (file.into(), title.into());
-        examples.push(Example { file, title, input: "Hello!".into(), replies: BTreeMap::new() });
-    }
-    examples
-});
+static EXAMPLES: LazyLock<Vec<Example>> =
+    LazyLock::new(|| serde_json::from_str(INDEX).unwrap_or_default());
 
-/// A program and its input.
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub struct Draft {
-    pub text: String,
-    pub input: String,
-}
-
-/// One entry of the menu.
 #[derive(Deserialize)]
-pub struct Example {
-    pub file: String,
-    pub title: String,
+struct Example {
+    file: String,
+    title: String,
     input: Value,
-    /// What the mock answers for each agent and tool, in turn.
     #[serde(default)]
-    replies: BTreeMap<String, Vec<Value>>,
+    replies: Value,
 }
 
-impl Example {
-    /// The one that was open last time.
-    pub fn latest() -> &'static Example {
-        let file = storage::load(storage::OPEN_PROGRAM);
-        EXAMPLES.iter().find(|it| Some(&it.file) == file.as_ref()).unwrap_or(&EXAMPLES[0])
+/// The user's programs, or else a lesson's one.
+pub fn shelf(lesson: Option<&Lesson>) -> Shelf<Draft> {
+    if let Some(lesson) = lesson {
+        let draft = Draft {
+            script: script::text(&lesson.replies),
+            ..Draft::new(lesson.start.into(), &lesson.input.to_text())
+        };
+        return Shelf::new("lesson", vec![Entry::new(lesson.id, lesson.title, Some(draft))]);
     }
+    let entry = |Example { file, title, input, .. }: &Example| {
+        let text = FILES.iter().find(|(name, _)| name == file).map_or(BLANK, |file| file.1);
+        Entry::new(file, title, Some(Draft::new(text.into(), &input.to_text())))
+    };
+    let own = Entry::new("own", "Your own program", Some(Draft::new(BLANK.into(), GREETING)));
+    Shelf::new("program", EXAMPLES.iter().map(entry).chain([own]).collect())
+}
 
-    /// The example as it ships.
-    pub fn original(&self) -> Draft {
-        let text = FILES.iter().find(|(name, _)| *name == self.file).map_or(BLANK, |file| file.1);
-        Draft { text: text.into(), input: self.input.to_text().to_string() }
-    }
-
-    /// What the user left here, or else the original.
-    pub fn open(&self) -> Draft {
-        storage::save(storage::OPEN_PROGRAM, &self.file);
-        let kept = storage::load(&self.key()).and_then(|json| serde_json::from_str(&json).ok());
-        kept.unwrap_or_else(|| self.original())
-    }
-
-    /// Keeps a draft, and says whether the browser took it.
-    pub fn save(&self, draft: &Draft) -> bool {
-        serde_json::to_string(draft).is_ok_and(|json| storage::save(&self.key(), &json))
-    }
-
-    /// The mock for a draft. The script was written for the original, so an edit leaves it out.
-    pub fn mock(&self, draft: &Draft, seed: u64) -> Mock {
-        let scripts = self.replies.iter().filter(|_| *draft == self.original());
-        scripts.fold(Mock::new(seed), |mock, (name, replies)| {
-            mock.script(name, replies.iter().map(reply))
-        })
-    }
-
-    fn key(&self) -> String {
-        format!("{}.{}", storage::DRAFTS, self.file)
+/// The script in force. An example's was written for its original, so an edit leaves it out.
+pub fn script(entry: &Entry<Draft>, draft: &Draft) -> String {
+    let example = EXAMPLES.iter().find(|example| example.file == entry.id);
+    match example.filter(|_| entry.original.as_ref() == Some(draft)) {
+        Some(example) => script::text(&example.replies),
+        None => draft.script.clone(),
     }
 }
 
-fn reply(value: &Value) -> Reply {
-    let json = value.to_json();
-    match serde_json::from_str::<redexa_core::model::ModelReply>(&json) {
-        Ok(reply) if !reply.tool_calls.is_empty() => reply.into(),
-        _ => Reply::Value(value.clone()),
-    }
+/// The file to start from while one is on show: files that hold several programs are looked at
+/// one program at a time.
+pub fn entry_for(sources: &Sources, shown: usize) -> Option<Text> {
+    let [_, _, ..] = sources.files[..] else { return None };
+    let (name, groups) = (&sources.files.get(shown)?.name, import::groups(sources));
+    let is_current = |group: &&Group| Some(&group.entry) == sources.entry.as_ref();
+    // A file that belongs to no program, such as one just added, leaves the current one on show.
+    let best = groups.iter().min_by_key(|group| (!group.files.contains(name), !is_current(group)));
+    Some(best.map_or(name, |group| &group.entry).clone())
+}
+
+/// The index of the file to show first.
+pub fn entry_index(sources: &Sources) -> usize {
+    sources.files.iter().position(|file| Some(&file.name) == sources.entry.as_ref()).unwrap_or(0)
 }

@@ -1,32 +1,44 @@
 //! The bridge to CodeMirror in `web/js/editor.ts`, which counts UTF-16 units where Rust counts bytes.
 
-use std::ops::Range;
-
-use redexa_core::assist;
 use redexa_core::diagnostic::{Diagnostic, Severity};
-use redexa_core::source::Span;
+use redexa_core::run::Error;
+use redexa_core::source::{File, Span};
 use redexa_core::syntax::{self, TokenClass};
+use redexa_core::{Checked, assist};
 use serde::{Deserialize, Serialize};
 use wasm_bindgen::prelude::*;
-use web_sys::Element;
+use web_sys::{Element, HtmlInputElement};
 use yew::Callback;
+
+use super::Message;
+use super::control::Command;
+use super::source::Change;
+
+/// The most findings that are underlined.
+const UNDERLINED: usize = 1000;
 
 #[wasm_bindgen(raw_module = "./editor.js")]
 extern "C" {
     pub type Editor;
 
     #[wasm_bindgen(constructor)]
-    pub fn new(parent: &Element, host: Host) -> Editor;
+    pub fn new(parent: &Element, host: Host, takes_files: bool) -> Editor;
     #[wasm_bindgen(method)]
     pub fn open(this: &Editor, text: &str);
     #[wasm_bindgen(method)]
     pub fn replace(this: &Editor, text: &str);
     #[wasm_bindgen(method)]
-    fn diagnose(this: &Editor, diagnostics: JsValue);
+    fn diagnose(this: &Editor, diagnostics: JsValue, is_config: bool);
     #[wasm_bindgen(method)]
     fn mark(this: &Editor, marks: JsValue);
     #[wasm_bindgen(method)]
     fn select(this: &Editor, range: JsValue);
+    #[wasm_bindgen(method)]
+    pub fn destroy(this: &Editor);
+
+    /// Hands the files of a picker to the editor's host, as if they had been dropped.
+    #[wasm_bindgen(js_name = openPicked)]
+    pub fn open_picked(picker: &HtmlInputElement);
 }
 
 /// A range of the editor's document, with whatever is said of it.
@@ -43,9 +55,10 @@ struct Mark {
 }
 
 impl Editor {
-    /// Underlines the findings.
-    pub fn underline(&self, text: &str, diagnostics: &[Diagnostic]) {
-        let offsets = Offsets::of(text);
+    /// Underlines the findings in one of the files, which is the one on show.
+    pub fn underline(&self, checked: &Checked, file: usize) {
+        let offsets = Offsets::of(checked.sources.files.get(file).map_or("", |it| &it.text));
+        let diagnostics = checked.diagnostics.iter().filter(|it| it.span.file as usize == file);
         let finding = |Diagnostic { severity, span, message, hint, .. }: &Diagnostic| Mark {
             severity: Some(*severity),
             message: hint
@@ -53,13 +66,17 @@ impl Editor {
                 .map_or(message.clone(), |hint| format!("{message}\nhint: {hint}")),
             ..offsets.span(*span)
         };
-        self.diagnose(to_js(&diagnostics.iter().map(finding).collect::<Vec<_>>()));
+        let marks: Vec<_> = diagnostics.take(UNDERLINED).map(finding).collect();
+        self.diagnose(to_js(&marks), checked.format != "redexa");
     }
 
-    /// Lights the span of the step, and the span that is pointed at in another view.
-    pub fn light(&self, text: &str, step: Option<Span>, pointed: Option<Span>) {
+    /// Lights the span of the step, and the span that is pointed at in another view, where they
+    /// lie in the file on show.
+    pub fn light(&self, text: &str, file: usize, step: Option<Span>, pointed: Option<Span>) {
         let offsets = Offsets::of(text);
-        let mark = |(class, span): (_, Option<Span>)| Some(Mark { class, ..offsets.span(span?) });
+        let mark = |(class, span): (_, Option<Span>)| {
+            Some(Mark { class, ..offsets.span(span.filter(|it| it.file as usize == file)?) })
+        };
         let marks = [("step", step), ("pointed", pointed)].into_iter().filter_map(mark);
         self.mark(to_js(&marks.collect::<Vec<_>>()));
     }
@@ -72,41 +89,46 @@ impl Editor {
 
 /// What the editor asks of the page, and tells it.
 #[wasm_bindgen]
-pub struct Host {
-    #[wasm_bindgen(skip)]
-    pub on_edit: Callback<String>,
-    #[wasm_bindgen(skip)]
-    pub on_breakpoints: Callback<Vec<Range<u32>>>,
-}
+pub struct Host(#[wasm_bindgen(skip)] pub Callback<Message>);
 
 #[wasm_bindgen]
 impl Host {
     pub fn edited(&self, text: String) {
-        self.on_edit.emit(text);
+        self.0.emit(Change::Text(text).into());
+    }
+
+    pub fn format(&self) {
+        self.0.emit(Change::Format.into());
+    }
+
+    /// Takes the files that were dropped, pasted or picked.
+    pub fn opened(&self, names: Vec<String>, texts: Vec<String>) {
+        let file = |(name, text): (String, String)| File { name: name.into(), text: text.into() };
+        self.0.emit(Change::Files(names.into_iter().zip(texts).map(file).collect()).into());
+    }
+
+    /// Takes the reason why they could not be read.
+    pub fn refused(&self, reason: String) {
+        self.0.emit(Message::Refuse(Error::new("invalid_file", reason)));
     }
 
     pub fn breakpoints(&self, text: &str, lines: JsValue) {
         let offsets = Offsets::of(text);
         let lines: Vec<Mark> = serde_wasm_bindgen::from_value(lines).unwrap_or_default();
         let bytes = |line: &Mark| offsets.byte(line.from)..offsets.byte(line.to);
-        self.on_breakpoints.emit(lines.iter().map(bytes).collect());
+        self.0.emit(Command::Lines(lines.iter().map(bytes).collect()).into());
     }
 
-    pub fn tokens(&self, text: &str) -> JsValue {
+    /// The start, end and class of each coloured token. A class is an index into `CLASSES` there.
+    pub fn tokens(&self, text: &str) -> Vec<u32> {
+        use TokenClass::{Comment, Definition, Keyword, Number, String, Type};
         let offsets = Offsets::of(text);
         let marks = syntax::tokens(text).into_iter().filter_map(|(range, class)| {
-            let class = match class {
-                TokenClass::Comment => "comment",
-                TokenClass::Keyword => "keyword",
-                TokenClass::Definition => "definition",
-                TokenClass::Type => "type",
-                TokenClass::Number => "number",
-                TokenClass::String => "string",
-                _ => return None,
-            };
-            Some(Mark { class, ..offsets.range(range) })
+            let classes = [Comment, Keyword, Definition, Type, Number, String];
+            let class = classes.iter().position(|it| *it == class)? as u32;
+            Some([offsets.unit(range.start as u32), offsets.unit(range.end as u32), class])
         });
-        to_js(&marks.collect::<Vec<_>>())
+        marks.flatten().collect()
     }
 
     pub fn hover(&self, text: &str, at: u32) -> JsValue {
@@ -156,9 +178,5 @@ impl Offsets {
 
     fn span(&self, span: Span) -> Mark {
         Mark { from: self.unit(span.start), to: self.unit(span.end), ..Mark::default() }
-    }
-
-    fn range(&self, range: Range<usize>) -> Mark {
-        self.span(Span { file: 0, start: range.start as u32, end: range.end as u32 })
     }
 }

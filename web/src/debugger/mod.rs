@@ -3,13 +3,13 @@
 mod actions;
 mod checks;
 mod control;
-mod dialog;
 mod drafts;
 mod driver;
 mod editor;
 mod format;
 mod graph;
 mod machine;
+mod modal;
 mod page;
 mod session;
 mod settings;
@@ -19,47 +19,77 @@ mod toolbar;
 use std::rc::Rc;
 
 use gloo_events::{EventListener, EventListenerOptions};
-use redexa_core::journal::Journal;
+use gloo_timers::callback::Timeout;
 use redexa_core::run::Error;
 use redexa_core::source::Span;
-use redexa_core::{CheckOptions, Checked, import, syntax};
+use redexa_core::{CheckOptions, Checked};
+use redexa_web_core::course::Lesson;
+use redexa_web_core::draft::Draft;
+use redexa_web_core::link::ProgramLink;
+pub use settings::api_key;
 use wasm_bindgen::JsCast;
 use web_sys::Element;
 use yew::prelude::*;
 
 use self::control::{Command, Control};
-use self::drafts::{Draft, EXAMPLES, Example};
 use self::editor::{Editor, Host};
 use self::graph::Drawing;
+use self::modal::Modal;
 use self::page::{Same, fact, pane, reveal};
 use self::settings::Settings;
+use self::source::Change;
+use crate::shelf::Shelf;
+use crate::{dialog, storage};
+
+/// The graph of a text over this many bytes waits for a pause in the typing.
+const DRAWN_AT_ONCE: usize = 4000;
+/// That pause, in milliseconds.
+const PAUSE: u32 = 400;
+
+#[derive(Properties, PartialEq)]
+pub struct DebuggerProps {
+    /// A link to open, beside the user's own work.
+    #[prop_or_default]
+    pub link: Option<Rc<ProgramLink>>,
+    /// A lesson to open, in place of it.
+    #[prop_or_default]
+    pub lesson: Option<&'static Lesson>,
+    /// Gets the text at first, and after each edit.
+    #[prop_or_default]
+    pub on_text: Callback<String>,
+}
 
 pub struct Debugger {
-    example: &'static Example,
+    shelf: Shelf<Draft>,
     draft: Draft,
-    /// Whether the browser refused to keep the draft.
-    is_unsaved: bool,
+    /// The index of the file on show.
+    file: usize,
     checked: Checked,
     /// The graph of the last text that checked, which stays while the next is half typed.
     drawing: Option<Rc<Drawing>>,
+    /// The wait before the graph is drawn again, while it lags behind the text.
+    redrawing: Option<Timeout>,
     settings: Settings,
-    is_setting: bool,
+    modal: Option<Modal>,
     control: Control,
     editor: Option<Editor>,
     editor_parent: NodeRef,
-    _keys: Option<EventListener>,
+    _listeners: [Option<EventListener>; 2],
 }
 
 pub enum Message {
-    Open(usize),
-    Edit(String),
-    Input(String),
-    Format,
-    Restore,
+    Source(Change),
+    /// A new script for the mock.
+    Script(String),
     Pick(Span),
-    OpenSettings,
-    CloseSettings(Option<Settings>),
+    Draw,
+    /// Opens a dialog, or closes it.
+    Show(Option<Modal>),
+    Settings(Option<Settings>),
+    /// The user accepts the cost bound.
+    Agree,
     OpenJournal(String),
+    Refuse(Error),
     Run(Command),
 }
 
@@ -69,9 +99,15 @@ impl From<Command> for Message {
     }
 }
 
+impl From<Change> for Message {
+    fn from(change: Change) -> Self {
+        Message::Source(change)
+    }
+}
+
 impl Component for Debugger {
     type Message = Message;
-    type Properties = ();
+    type Properties = DebuggerProps;
 
     fn create(context: &Context<Self>) -> Self {
         let link = context.link().clone();
@@ -84,60 +120,65 @@ impl Component for Debugger {
         let options = EventListenerOptions::enable_prevent_default();
         let keys = web_sys::window()
             .map(|window| EventListener::new_with_options(&window, "keydown", options, on_key));
-        let (example, settings) = (Example::latest(), Settings::load());
-        let draft = example.open();
-        let checked = check(&draft, &settings);
-        Debugger {
-            drawing: checked.program.as_deref().map(Drawing::of),
-            example,
+        let on_stored = context.link().callback(Change::Stored);
+        let stored = storage::watch(move |name| on_stored.emit(name.into()));
+
+        let DebuggerProps { link, lesson, on_text } = context.props();
+        let (mut shelf, mut settings) = (drafts::shelf(*lesson), Settings::load());
+        if let Some(ProgramLink { draft: Draft { sources, input, script }, seed, .. }) =
+            link.as_deref()
+        {
+            shelf.visit(Draft { script: script.clone(), ..Draft::new(sources.clone(), input) });
+            settings.set_seed(*seed);
+        }
+        let draft = shelf.draft();
+        let mut debugger = Debugger {
+            shelf,
+            file: drafts::entry_index(&draft.sources),
+            checked: check(&draft, &settings),
             draft,
-            is_unsaved: false,
-            checked,
+            drawing: None,
+            redrawing: None,
             settings,
-            is_setting: false,
+            modal: None,
             control: Control::default(),
             editor: None,
             editor_parent: NodeRef::default(),
-            _keys: keys,
+            _listeners: [keys, stored],
+        };
+        debugger.draw();
+        if let Some(link) = link {
+            debugger.restore(context, link.journal.as_deref(), link.step as usize);
         }
+        on_text.emit(debugger.text().into());
+        debugger
     }
 
     fn update(&mut self, context: &Context<Self>, message: Message) -> bool {
+        let is_typing = matches!(message, Message::Source(_) | Message::Run(Command::Lines(_)));
+        if self.redrawing.is_some() && !is_typing {
+            self.draw();
+        }
         match message {
-            Message::Open(index) => {
-                self.example = EXAMPLES.get(index).unwrap_or(self.example);
-                self.draft = self.example.open();
-                self.show();
-            }
-            Message::Edit(text) => {
-                self.draft.text = text;
-                self.is_unsaved = !self.example.save(&self.draft);
-                self.recheck();
-            }
-            Message::Input(input) => {
-                self.draft.input = input;
-                self.is_unsaved = !self.example.save(&self.draft);
+            Message::Source(change) => self.change(context, change),
+            Message::Script(script) => {
+                self.draft.script = script;
                 self.reset();
+                self.save();
             }
-            Message::Format => {
-                let config = import::read(&self.checked.sources);
-                let source = config.map(|config| syntax::print(&config.module));
-                if let Some(text) = source.or_else(|| syntax::format(&self.draft.text).ok()) {
-                    self.edit(|editor| editor.replace(&text));
-                }
-            }
-            Message::Restore => {
-                let Draft { text, input } = self.example.original();
-                self.draft.input = input;
-                self.edit(|editor| editor.replace(&text));
-            }
-            Message::Pick(span) => self.edit(|editor| editor.go_to(&self.draft.text, span)),
-            Message::OpenSettings => self.is_setting = true,
-            Message::CloseSettings(settings) => {
-                self.is_setting = false;
+            Message::Pick(span) => self.pick(span),
+            Message::Draw => {}
+            Message::Show(modal) => self.modal = modal,
+            Message::Settings(settings) => {
+                self.modal = None;
                 if let Some(settings) = settings {
                     self.settings = settings;
-                    self.recheck();
+                    self.recheck(context);
+                }
+            }
+            Message::Agree => {
+                if let Some(Modal::Cost(goal)) = self.modal {
+                    return self.command(context, Command::Go(goal));
                 }
             }
             Message::OpenJournal(text) => {
@@ -145,6 +186,7 @@ impl Component for Debugger {
                     self.refuse(error);
                 }
             }
+            Message::Refuse(error) => self.refuse(error),
             Message::Run(command) => return self.command(context, command),
         }
         true
@@ -156,14 +198,15 @@ impl Component for Debugger {
 
     fn rendered(&mut self, context: &Context<Self>, is_first: bool) {
         if let Some(parent) = self.editor_parent.cast::<Element>().filter(|_| is_first) {
-            let on_edit = context.link().callback(Message::Edit);
-            let on_breakpoints = context.link().callback(Command::Lines);
-            let editor = Editor::new(&parent, Host { on_edit, on_breakpoints });
-            editor.open(&self.draft.text);
-            editor.underline(&self.draft.text, &self.checked.diagnostics);
-            self.editor = Some(editor);
+            let host = Host(context.link().callback(|message: Message| message));
+            self.editor = Some(Editor::new(&parent, host, context.props().lesson.is_none()));
+            self.put_in_editor(self.file);
         }
         self.follow();
+    }
+
+    fn destroy(&mut self, _: &Context<Self>) {
+        self.edit(Editor::destroy);
     }
 }
 
@@ -172,43 +215,44 @@ impl Debugger {
         self.editor.as_ref().map(change);
     }
 
-    fn recheck(&mut self) {
+    /// Checks the draft again after an edit.
+    fn recheck(&mut self, context: &Context<Self>) {
         self.reset();
         self.checked = check(&self.draft, &self.settings);
+        self.edit(|editor| editor.underline(&self.checked, self.file));
+        context.props().on_text.emit(self.text().into());
+        if self.text().len() <= DRAWN_AT_ONCE {
+            return self.draw();
+        }
+        let link = context.link().clone();
+        self.redrawing = Some(Timeout::new(PAUSE, move || link.send_message(Message::Draw)));
+    }
+
+    fn draw(&mut self) {
+        self.redrawing = None;
         self.drawing = self.checked.program.as_deref().map(Drawing::of).or(self.drawing.take());
-        self.edit(|editor| editor.underline(&self.draft.text, &self.checked.diagnostics));
     }
 
-    /// Shows a journal's program, and replays its run to the end.
-    fn open_journal(&mut self, context: &Context<Self>, text: &str) -> Result<(), Error> {
-        let journal = Journal::parse(text)?;
-        let [file] = &journal.sources.files[..] else {
-            let message = "this journal's program has several files; use `redexa replay`";
-            return Err(Error::new("unsupported", message));
-        };
-        self.example = EXAMPLES.last().unwrap_or(self.example);
-        self.example.open();
-        self.draft = Draft {
-            text: file.text.to_string(),
-            input: journal.header.input.to_text().to_string(),
-        };
-        self.is_unsaved = !self.example.save(&self.draft);
-        self.show();
-        self.restore(context, Some(text), usize::MAX);
-        Ok(())
-    }
-
-    /// Puts another draft in the editor.
+    /// Shows a draft that has nothing to do with the last.
     fn show(&mut self) {
+        self.reset();
+        (self.checked, self.drawing) = (check(&self.draft, &self.settings), None);
+        self.draw();
+        self.put_in_editor(self.file);
+    }
+
+    fn put_in_editor(&mut self, file: usize) {
+        self.file = file;
         self.control.clear_breakpoints();
-        self.drawing = None;
-        self.edit(|editor| editor.open(&self.draft.text));
-        self.recheck();
+        self.edit(|editor| {
+            editor.open(self.text());
+            editor.underline(&self.checked, file);
+        });
     }
 }
 
 fn check(draft: &Draft, settings: &Settings) -> Checked {
     let options =
         CheckOptions { model: settings.model().map(Into::into), ..CheckOptions::default() };
-    redexa_core::check(draft.text.as_str().into(), &options)
+    redexa_core::check(draft.sources.clone(), &options)
 }

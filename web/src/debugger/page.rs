@@ -11,7 +11,6 @@ use super::control::Command;
 use super::driver::{Driver, Signal};
 use super::graph::GraphPane;
 use super::session::Session;
-use super::settings::SettingsDialog;
 use super::{Debugger, Message, actions, checks, machine};
 use crate::lab::ChurchView;
 
@@ -58,9 +57,7 @@ impl Debugger {
                 // Yew matches siblings by position, so what comes and goes has a parent of its own.
                 <div class="dialogs">
                     {self.control.driver.as_ref().and_then(|driver| self.question(context, driver))}
-                    if self.is_setting {
-                        <SettingsDialog settings={self.settings.clone()} on_close={link.callback(Message::CloseSettings)} />
-                    }
+                    {self.modal.map(|modal| self.dialog(context, modal))}
                 </div>
             </div>
         }

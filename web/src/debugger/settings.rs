@@ -1,5 +1,7 @@
 //! Who answers a run's model calls, and the dialog that chooses.
 
+use std::cell::RefCell;
+
 use redexa_core::run::Failure;
 use redexa_core::wire::{Api, Endpoint};
 use redexa_wasm::fetch::Fetch;
@@ -7,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
-use super::dialog::Dialog;
+use crate::dialog::Dialog;
 use crate::menu::Menu;
 use crate::prose::prose;
 use crate::storage;
@@ -21,7 +23,22 @@ pub enum Mode {
     Person,
 }
 
-/// What the dialog holds. The key is never stored, and each visit begins on the mock.
+/// The name that the settings are stored under, less the key.
+const STORED: &str = "settings";
+/// The name that the key is stored under, if the user asks for that.
+const STORED_KEY: &str = "key";
+
+thread_local! {
+    /// The key outlives a move between the site's pages, but not a reload.
+    static KEY: RefCell<String> = RefCell::new(storage::load(STORED_KEY).unwrap_or_default());
+}
+
+/// The user's API key, or nothing.
+pub fn api_key() -> String {
+    KEY.with_borrow(String::clone)
+}
+
+/// What the dialog holds. Each visit begins on the mock.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Settings {
@@ -29,6 +46,8 @@ pub struct Settings {
     pub mode: Mode,
     #[serde(skip)]
     key: String,
+    #[serde(skip)]
+    keeps_key: bool,
     anthropic: bool,
     base_url: String,
     model: String,
@@ -37,8 +56,32 @@ pub struct Settings {
 
 impl Settings {
     pub fn load() -> Settings {
-        let kept = storage::load(storage::SETTINGS);
-        kept.and_then(|json| serde_json::from_str(&json).ok()).unwrap_or_default()
+        let kept = storage::load(STORED).and_then(|json| serde_json::from_str(&json).ok());
+        let keeps_key = storage::load(STORED_KEY).is_some();
+        Settings { key: api_key(), keeps_key, ..kept.unwrap_or_default() }
+    }
+
+    fn save(&self) {
+        KEY.set(self.key.clone());
+        storage::save(STORED, &serde_json::to_string(self).unwrap_or_default());
+        if self.keeps_key {
+            storage::save(STORED_KEY, &self.key);
+        } else {
+            storage::remove(STORED_KEY);
+        }
+    }
+
+    pub fn set_seed(&mut self, seed: u64) {
+        self.seed = seed.to_string();
+    }
+
+    /// Where the calls go, in words.
+    pub fn destination(&self) -> &str {
+        Some(self.base_url.trim()).filter(|url| !url.is_empty()).unwrap_or(self.usual_url())
+    }
+
+    fn usual_url(&self) -> &'static str {
+        if self.anthropic { "https://api.anthropic.com/v1" } else { "https://api.openai.com/v1" }
     }
 
     /// The model of the agents that name none.
@@ -104,7 +147,7 @@ pub fn SettingsDialog(SettingsProps { settings, on_close }: &SettingsProps) -> H
             </label>
         }
     };
-    let Settings { mode, anthropic, .. } = *form.borrow();
+    let Settings { mode, anthropic, keeps_key, .. } = *form.borrow();
     let choice = |label, choice: Mode| {
         let change = change.clone();
         let onchange = move |_| change(&|form| form.mode = choice);
@@ -122,12 +165,15 @@ pub fn SettingsDialog(SettingsProps { settings, on_close }: &SettingsProps) -> H
             if let Err(failure) = form.fetch() {
                 return problem.set(Some(failure.message));
             }
-            storage::save(storage::SETTINGS, &serde_json::to_string(&form).unwrap_or_default());
+            form.save();
             on_close.emit(Some(form));
         }
     };
-    let usual =
-        if anthropic { "https://api.anthropic.com/v1" } else { "https://api.openai.com/v1" };
+    let toggle_keeping = {
+        let change = change.clone();
+        move |_| change(&|form| form.keeps_key = !form.keeps_key)
+    };
+    let usual = form.borrow().usual_url();
     html! {
         <Dialog title="Who answers the agents?" on_close={on_close.reform(|()| None)}>
             <form {onsubmit}>
@@ -141,9 +187,17 @@ pub fn SettingsDialog(SettingsProps { settings, on_close }: &SettingsProps) -> H
                     {field("Base URL", "text", usual, |form| &mut form.base_url)}
                     {field("Model", "text", "For agents that name none", |form| &mut form.model)}
                     {field("API key", "password", "If the server wants one", |form| &mut form.key)}
+                    <label class="check">
+                        <input type="checkbox" checked={keeps_key} onchange={toggle_keeping} />
+                        {"Keep the key in this browser"}
+                    </label>
                     <p class="note">
-                        {"The key goes only to this endpoint, and is forgotten when you leave the page. \
-                          Calls may cost money: “Before the run” shows the bound. Tools stay mocked."}
+                        {"The key goes only to this endpoint. "}
+                        {if keeps_key {
+                            "It is stored unencrypted, where any page of this site's origin can read it."
+                        } else {
+                            "It is forgotten when you reload or leave the page."
+                        }}
                     </p>
                 } else if mode == Mode::Mock {
                     <p class="note">
@@ -152,7 +206,7 @@ pub fn SettingsDialog(SettingsProps { settings, on_close }: &SettingsProps) -> H
                     </p>
                     {field("Seed", "number", "0", |form| &mut form.seed)}
                 } else {
-                    <p class="note">{"You read each prompt and write the reply. Tools stay mocked."}</p>
+                    <p class="note">{"You read each prompt and write the reply."}</p>
                 }
                 if let Some(problem) = &*problem {
                     <p role="alert">{prose(problem)}</p>

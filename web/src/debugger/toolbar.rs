@@ -9,7 +9,7 @@ use super::control::Command;
 use super::driver::Goal;
 use super::format::count;
 use super::settings::Mode;
-use super::{Debugger, Message};
+use super::{Debugger, Message, Modal};
 use crate::menu::Menu;
 
 /// Each speed of Run, with its pause between steps.
@@ -99,10 +99,11 @@ impl Debugger {
                 <button
                     class={classes!("model", is_live.then_some("live"))}
                     aria-label={format!("Model settings: {}", self.settings.label())}
-                    onclick={link.callback(|_| Message::OpenSettings)}
+                    onclick={link.callback(|_| Message::Show(Some(Modal::Settings)))}
                 >
                     <span>{self.settings.label()}</span>
                 </button>
+                <button onclick={link.callback(|_| Message::Show(Some(Modal::Share)))}>{"Share"}</button>
             </div>
         }
     }

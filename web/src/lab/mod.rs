@@ -18,38 +18,63 @@ mod workbench;
 use std::rc::Rc;
 
 pub use church::ChurchView;
-pub use examples::WELCOME;
 use redexa_core::diagnostic::Diagnostic;
 use redexa_core::lambda::{Definitions, Options, PRELUDE};
+use redexa_web_core::course::Lesson;
+use redexa_web_core::draft::TermDraft;
+use redexa_web_core::link::TermLink;
 use web_sys::HtmlTextAreaElement;
 use yew::prelude::*;
 
-use self::examples::EXAMPLES;
+use self::compare::TermProps;
 use self::menu::strategy_menu;
 use self::workbench::Workbench;
-use crate::menu::Menu;
+use crate::dialog::confirm_deletion;
 use crate::prose::prose;
+use crate::shelf::{Shelf, unsaved_badge};
+use crate::storage;
 
-/// The lab's text belongs to the page around it, which stores and shares it.
 #[derive(Properties, PartialEq)]
 pub struct LabProps {
-    /// The definitions and the term.
-    pub source: AttrValue,
-    /// Gets each new text.
-    pub on_edit: Callback<String>,
+    /// A link to open, beside the user's own work.
+    #[prop_or_default]
+    pub link: Option<Rc<TermLink>>,
+    /// A lesson to open, in place of it.
+    #[prop_or_default]
+    pub lesson: Option<&'static Lesson>,
+    /// Gets the text at first, and after each edit.
+    #[prop_or_default]
+    pub on_text: Callback<String>,
 }
 
 /// The whole lab.
 #[component]
-pub fn Lab(LabProps { source, on_edit }: &LabProps) -> Html {
-    let options = use_state(|| Options {
-        fuel: session::FUEL,
-        max_size: session::MAX_SIZE,
-        ..Options::default()
+pub fn Lab(LabProps { link, lesson, on_text }: &LabProps) -> Html {
+    let cell = use_mut_ref(|| {
+        let mut shelf = examples::shelf(*lesson);
+        link.iter().for_each(|link| shelf.visit(link.draft.clone()));
+        shelf
     });
-    // An example is only on show until it is edited, so it never overwrites the user's text.
-    let example = use_state(|| None::<usize>);
-    let text = example.map_or(source.clone(), |index| EXAMPLES[index].2.into());
+    let (update, is_deleting) = (use_force_update(), use_state(|| false));
+    let change = {
+        let (cell, update) = (cell.clone(), update.clone());
+        move |change: &dyn Fn(&mut Shelf<TermDraft>)| {
+            change(&mut cell.borrow_mut());
+            update.force_update();
+        }
+    };
+    use_effect_with((), |()| {
+        let listener = storage::watch(move |_| update.force_update());
+        || drop(listener)
+    });
+    let shelf = cell.borrow();
+    let draft = shelf.draft();
+    let TermDraft { strategy, eta, .. } = draft;
+    let text = AttrValue::from(draft.text.clone());
+    let options = Options { strategy, eta, fuel: session::FUEL, max_size: session::MAX_SIZE };
+    use_effect_with((text.clone(), on_text.clone()), |(text, on_text)| {
+        on_text.emit(text.to_string())
+    });
     // The last text that parsed stays on the stage while the next is half typed.
     let sound = use_mut_ref(|| None);
     let problem = use_memo(text.clone(), |text| {
@@ -59,33 +84,43 @@ pub fn Lab(LabProps { source, on_edit }: &LabProps) -> Html {
             .err()
     });
 
-    let oninput = {
-        let example = example.clone();
-        on_edit.reform(move |event: InputEvent| {
-            example.set(None);
-            event.target_unchecked_into::<HtmlTextAreaElement>().value()
+    let edit = {
+        let change = change.clone();
+        Callback::from(move |edit: Box<dyn Fn(TermDraft) -> TermDraft>| {
+            change(&|shelf| shelf.save(edit(shelf.draft())))
         })
     };
+    let oninput = edit.reform(|event: InputEvent| {
+        let text = event.target_unchecked_into::<HtmlTextAreaElement>().value();
+        Box::new(move |draft| TermDraft { text: text.clone(), ..draft })
+    });
+    let choose = edit.reform(|strategy| Box::new(move |draft| TermDraft { strategy, ..draft }));
+    let toggle = edit.reform(|_| Box::new(|draft| TermDraft { eta: !draft.eta, ..draft }));
+    let original = shelf.entry().original.clone().filter(|it| it.text != draft.text);
+    let restore = original.map(|original| {
+        edit.reform(move |_| {
+            let original = original.clone();
+            Box::new(move |_| original.clone())
+        })
+    });
     let open = {
-        let (example, options) = (example.clone(), options.clone());
-        move |item: usize| {
-            let index = item.checked_sub(1);
-            if let Some(index) = index {
-                options.set(Options { strategy: EXAMPLES[index].1, ..*options });
+        let change = change.clone();
+        Callback::from(move |index| change(&|shelf| shelf.choose(index)))
+    };
+    let ask = {
+        let is_deleting = is_deleting.clone();
+        move |_| is_deleting.set(true)
+    };
+    let on_answer = {
+        let is_deleting = is_deleting.clone();
+        Callback::from(move |yes| {
+            is_deleting.set(false);
+            if yes {
+                change(&Shelf::remove);
             }
-            example.set(index);
-        }
+        })
     };
-    let choose = {
-        let options = options.clone();
-        Callback::from(move |strategy| options.set(Options { strategy, ..*options }))
-    };
-    let toggle = {
-        let options = options.clone();
-        move |_| options.set(Options { eta: !options.eta, ..*options })
-    };
-    let titles = EXAMPLES.iter().map(|(title, ..)| *title);
-    let items: Vec<_> = ["Your own term"].into_iter().chain(titles).collect();
+    let step = link.as_ref().map_or(0, |link| link.step as usize);
     html! {
         <div class="lab">
             <div class="lab-input">
@@ -102,18 +137,25 @@ pub fn Lab(LabProps { source, on_edit }: &LabProps) -> Html {
                     {report(problem, &text)}
                 }
                 <div class="lab-controls">
-                    {strategy_menu("Strategy", options.strategy, choose)}
+                    {strategy_menu("Strategy", strategy, choose)}
                     <label>
-                        <input type="checkbox" checked={options.eta} onchange={toggle} />
+                        <input type="checkbox" checked={eta} onchange={toggle} />
                         {"η-reduce"}
                     </label>
-                    <div class="lab-push">
-                        <Menu label="Example" {items} chosen={example.map_or(0, |index| index + 1)} on_choose={open} />
+                    <div class="lab-controls lab-push">
+                        {shelf.is_unsaved().then(unsaved_badge)}
+                        if let Some(onclick) = restore {
+                            <button class="quiet" title="Go back to the text as it came" {onclick}>{"Restore"}</button>
+                        } else if shelf.is_added() {
+                            <button class="quiet" onclick={ask}>{"Delete"}</button>
+                        }
+                        {lesson.is_none().then(|| shelf.menu(open))}
+                        {is_deleting.then(|| confirm_deletion(&shelf.entry().title, on_answer))}
                     </div>
                 </div>
             </div>
             if let Some((source, term, definitions)) = sound.borrow().clone() {
-                <Workbench {term} {source} options={*options} {definitions} />
+                <Workbench of={TermProps { term, source, options, definitions }} {step} />
             }
             {reference()}
         </div>

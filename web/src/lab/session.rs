@@ -43,6 +43,18 @@ impl Session {
         session
     }
 
+    /// A session whose cursor is as many of the strategy's steps along as there are, up to `step`.
+    pub fn at(term: Term, options: Options, step: usize) -> Session {
+        let mut session = Session::new(term, options);
+        session.work_out(step.saturating_add(LOOKAHEAD));
+        Session { cursor: step.min(session.length()), ..session }
+    }
+
+    /// The steps before the cursor that come before any picked by hand.
+    pub fn unpicked(&self) -> usize {
+        self.derivation.steps()[..self.cursor].iter().take_while(|step| !step.picked).count()
+    }
+
     pub fn term(&self) -> &Term {
         self.derivation.term(self.cursor)
     }

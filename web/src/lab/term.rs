@@ -103,10 +103,8 @@ pub fn Text(props: &TextProps) -> Html {
         >
             for run in layout.pieces.chunk_by(|a, b| landing(a.1) == landing(b.1)) {
                 if landing(run[0].1).is_some() {
-                    // The two animations are alike. Changing between them starts one afresh.
-                    <span class={classes!("term-landed", format!("term-landed-{}", props.index % 2))}>
-                        {coloured(run)}
-                    </span>
+                    // A new key makes a new element, whose animation starts afresh.
+                    <span><span key={props.index} class="term-landed">{coloured(run)}</span></span>
                 } else {
                     <span>{coloured(run)}</span>
                 }

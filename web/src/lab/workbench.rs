@@ -2,6 +2,8 @@
 
 use gloo_events::{EventListener, EventListenerOptions};
 use redexa_core::lambda::Notation;
+use redexa_web_core::draft::TermDraft;
+use redexa_web_core::link::{Link, TermLink};
 use wasm_bindgen::JsCast;
 use web_sys::Element;
 use yew::prelude::*;
@@ -12,6 +14,7 @@ use super::export::Export;
 use super::machine::Machine;
 use super::session::{Move, Session};
 use super::stepper::{Drawing, Stepper};
+use crate::share::ShareDialog;
 
 #[derive(Clone, Copy, PartialEq)]
 enum View {
@@ -31,16 +34,28 @@ const VIEWS: &[(View, &str)] = &[
     (View::Exercise, "Exercise"),
 ];
 
+#[derive(Properties, PartialEq)]
+pub struct WorkbenchProps {
+    pub of: TermProps,
+    /// The step to begin at.
+    pub step: usize,
+}
+
 #[component]
-pub fn Workbench(props: &TermProps) -> Html {
+pub fn Workbench(WorkbenchProps { of: props, step }: &WorkbenchProps) -> Html {
     let TermProps { term, source, options, definitions } = props;
-    let session = use_reducer(|| Session::new(term.clone(), *options));
+    let session = use_reducer(|| Session::at(term.clone(), *options, *step));
+    let (is_first, sharing) = (use_mut_ref(|| true), use_state(|| false));
     let view = use_state(|| VIEWS[0].0);
     let (presenting, exporting) = (use_state(|| false), use_state(|| false));
 
     use_effect_with((source.clone(), *options), {
         let (session, restart) = (session.dispatcher(), Move::Restart(term.clone(), *options));
-        move |_| session.dispatch(restart)
+        move |_| {
+            if !is_first.replace(false) {
+                session.dispatch(restart);
+            }
+        }
     });
     use_effect_with((*presenting, *view), {
         let (session, presenting) = (session.dispatcher(), presenting.clone());
@@ -70,6 +85,13 @@ pub fn Workbench(props: &TermProps) -> Html {
         View::Step(Drawing::Text(notation)) => notation,
         _ => Notation::Named,
     };
+    let share = sharing.then(|| {
+        let draft =
+            TermDraft { text: source.to_string(), strategy: options.strategy, eta: options.eta };
+        let link = Link::Term(TermLink { draft, step: session.unpicked() as u32 });
+        let sharing = sharing.clone();
+        html! { <ShareDialog {link} on_close={move |()| sharing.set(false)} /> }
+    });
     let definitions = definitions.clone();
     let class = classes!("lab-bench", presenting.then_some("lab-presenting"));
     html! {
@@ -92,7 +114,9 @@ pub fn Workbench(props: &TermProps) -> Html {
                     <button onclick={flip(&presenting)}>
                         {if *presenting { "Stop presenting" } else { "Present" }}
                     </button>
+                    <button onclick={flip(&sharing)}>{"Share"}</button>
                 </div>
+                {share}
             </div>
             if *exporting {
                 <Export session={session.clone()} {notation} />
@@ -113,7 +137,8 @@ pub fn Workbench(props: &TermProps) -> Html {
 /// remote sends the page keys.
 fn key_move(event: &KeyboardEvent, presenting: bool) -> Option<Move> {
     let target = event.target_dyn_into::<Element>();
-    let typing = target.is_some_and(|target| target.matches("input, textarea, select") == Ok(true));
+    let typing = target
+        .is_some_and(|target| target.matches("input, textarea, select, dialog *") == Ok(true));
     if typing || event.alt_key() || event.ctrl_key() || event.meta_key() {
         return None;
     }

@@ -34,3 +34,22 @@ pub fn Dialog(DialogProps { title, on_close, children }: &DialogProps) -> Html {
         </dialog>
     }
 }
+
+/// A dialog that asks before something is done that can't be taken back.
+pub fn confirm(title: String, verb: &'static str, body: Html, on_answer: Callback<bool>) -> Html {
+    html! {
+        <Dialog {title} on_close={on_answer.reform(|()| false)}>
+            {body}
+            <footer>
+                <button onclick={on_answer.reform(|_| false)}>{"Cancel"}</button>
+                <button class="primary" onclick={on_answer.reform(|_| true)}>{verb}</button>
+            </footer>
+        </Dialog>
+    }
+}
+
+/// Asks before the user's text is deleted.
+pub fn confirm_deletion(name: &str, on_answer: Callback<bool>) -> Html {
+    let body = html! { <p class="note">{"This browser holds no other copy of it."}</p> };
+    confirm(format!("Delete “{name}”?"), "Delete", body, on_answer)
+}
