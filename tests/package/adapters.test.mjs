@@ -5,12 +5,14 @@ import { test } from "node:test";
 import { createOpenAICompatible } from "@ai-sdk/openai-compatible";
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
+import { context, trace } from "@opentelemetry/api";
+import { AsyncLocalStorageContextManager } from "@opentelemetry/context-async-hooks";
 import {
   BasicTracerProvider,
   InMemorySpanExporter,
   SimpleSpanProcessor,
 } from "@opentelemetry/sdk-trace-base";
-import { aiSdk, compile, mcpDeclarations, mcpTools, traced } from "redexa";
+import { aiSdk, compile, mcpDeclarations, mcpTools, openai, traced } from "redexa";
 import { chunk, completion, events, KEY, serve, whole } from "./support/endpoint.mjs";
 import { redexa } from "./support/process.mjs";
 
@@ -77,6 +79,8 @@ test("an MCP server's tools are declared, called, and left in doubt when it dies
 
   const run = (main, input) => compile(`${declared}\nlet main = ${main}`).run(input, { tools });
   assert.equal((await run("get_price >> \\price. price.cents + 1", { item: "tea" })).value, 4);
+  const large = await tools.get_price({ item: 2n ** 60n }, {}).catch(({ message }) => message);
+  assert.match(large, /integer past 2\^53/);
   const filter = (how) => run(Object.keys(tools)[1], { how });
   assert.equal((await filter("well")).value, "done well");
   assert.match((await filter("badly")).error.message, /done badly/);
@@ -121,4 +125,39 @@ test("spans follow the GenAI conventions, and hold no text unless asked", async 
     (await spans({ provider: "local", recordMessages: true }))[0]["gen_ai.input.messages"],
     /private/,
   );
+});
+
+test("through the global API, each run's spans and requests stay in its own trace", async (t) => {
+  const exporter = new InMemorySpanExporter();
+  const spanProcessors = [new SimpleSpanProcessor(exporter)];
+  trace.setGlobalTracerProvider(new BasicTracerProvider({ spanProcessors }));
+  context.setGlobalContextManager(new AsyncLocalStorageContextManager());
+  const tracer = trace.getTracer("test");
+  const { options } = await serve(t, whole({ error: { message: `bad key ${KEY}` } }, 401));
+  // This is what the instrumentation of an HTTP client does.
+  function fetch(...args) {
+    tracer.startSpan("POST").end();
+    return globalThis.fetch(...args);
+  }
+  const host = { model: openai({ ...options, fetch }), tools: { find: (text) => text } };
+  const program = compile("tool find: Str -> Str\nagent a {}\nlet main = find >> a");
+  const run = (name) =>
+    tracer.startActiveSpan(name, async (span) => {
+      await program.run("x", traced(tracer, host, { provider: "local", recordMessages: true }));
+      span.end();
+    });
+  await Promise.all(["one", "two"].map(run));
+
+  const spans = exporter.getFinishedSpans();
+  const lineage = ({ name, parentSpanContext }) => {
+    const parent = spans.find((span) => span.spanContext().spanId === parentSpanContext?.spanId);
+    return parent ? `${lineage(parent)}/${name}` : name;
+  };
+  const paths = ["", "/chat small", "/chat small/POST", "/execute_tool find"];
+  assert.deepEqual(
+    spans.map(lineage).sort(),
+    ["one", "two"].flatMap((name) => paths.map((path) => name + path)),
+  );
+  const said = JSON.stringify(spans.map((span) => [span.attributes, span.events, span.status]));
+  assert(said.includes('"error.type":"auth"') && !said.includes(KEY));
 });

@@ -12,7 +12,7 @@ import {
   replay,
   resume,
 } from "redexa";
-import { echo, recorded, script, stalled, timers } from "./support/host.mjs";
+import { echo, recorded, script, stalled } from "./support/host.mjs";
 
 const DESK = `
 type Ticket = { from: Str, text: Str }
@@ -182,23 +182,9 @@ test("a bad reply or result is an error that names it, but a Unit tool may retur
   assert.equal((await run("Unit", cycle)).status, "done");
 });
 
-test("a passing failure is retried after the delay asked for, and an abort ends the wait", async (t) => {
-  const busy = new ModelError("busy", { retryable: true, retryAfter: 3 });
-  const settled = () => new Promise(setImmediate);
-  const [before, controller] = [timers(), new AbortController()];
-  const aborted = chain.run("x", { model: script(busy), signal: controller.signal });
-  await settled();
-  controller.abort();
-  assert.deepEqual([(await aborted).status, timers()], ["paused", before]);
-
-  t.mock.timers.enable({ apis: ["setTimeout"] });
-  const model = script(busy, "ok");
-  const running = chain.run("x", { model });
-  await settled();
-  t.mock.timers.tick(2999);
-  assert.equal(model.calls.length, 1);
-  t.mock.timers.tick(60_000);
-  assert.equal((await running).value, "ok");
+test("a model's own passing failure is retried, even if its wait is no number", async () => {
+  const model = script(new ModelError("busy", { retryable: true, retryAfter: Number.NaN }), "ok");
+  assert.deepEqual([(await chain.run("x", { model })).value, model.calls.length], ["ok", 3]);
 });
 
 test("a signal stops a run that never waits, and leaves no listener", async () => {

@@ -1,9 +1,11 @@
 // The `redexa` command. What it does with journals under faults is in `durable.test.mjs`.
 import assert from "node:assert/strict";
 import { once } from "node:events";
+import { statSync } from "node:fs";
 import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
 import { test } from "node:test";
+import { events, serve, whole } from "./support/endpoint.mjs";
 import { CLI, redexa, scratch, start } from "./support/process.mjs";
 
 const REFUND = `effect Money
@@ -181,4 +183,42 @@ test("reduce prints a normal form, or says why there is none", async (t) => {
   );
   const omega = await run(["reduce", "(\\x. x x) (\\x. x x)", "--json"]);
   assert.deepEqual([omega.status, JSON.parse(omega.stdout).status], [1, "cycle"]);
+});
+
+test("a run that pauses with no journal is saved, and can go on", async (t) => {
+  const run = cli(t, { "ask.rdx": "flow main(x: Str) = approve(x)" });
+  const { status, stderr } = await run(["run", "ask.rdx", "hi"], { env: { TMPDIR: run.cwd } });
+  const [, journal] = stderr.match(/redexa resume (\S+)/);
+  assert.deepEqual([status, statSync(journal).mode & 0o777], [3, 0o600]);
+  assert.equal((await run(["resume", journal, "--approve", "0"])).stdout, "hi\n");
+});
+
+test("tools may be CommonJS, or a default export", async (t) => {
+  const run = cli(t, {
+    "t.rdx": "tool main: Str -> Str",
+    "a.cjs": 'module.exports = { main: (text) => text + "!" };',
+    "b.mjs": 'export default { main: (text) => text + "!" };',
+  });
+  for (const tools of ["a.cjs", "b.mjs"]) {
+    assert.equal((await run(["run", "t.rdx", "hi", "--tools", tools])).stdout, "hi!\n");
+  }
+});
+
+test("a reply streams in colour on a terminal, in the format that is asked for", async (t) => {
+  const terminal = `Object.assign(process.stderr, { isTTY: true, hasColors: () => true });`;
+  const output = [{ type: "message", content: [{ type: "output_text", text: "Hello" }] }];
+  const { baseURL, seen } = await serve(
+    t,
+    whole(
+      events(...["Hel", "lo"].map((delta) => ({ type: "response.output_text.delta", delta })), {
+        type: "response.completed",
+        response: { status: "completed", output },
+      }),
+    ),
+  );
+  const flags = ["--api", "responses", "--base-url", baseURL, "--model", "m", "--tools", "t.mjs"];
+  const run = cli(t, { "t.mjs": terminal });
+  const { stdout, stderr } = await run(["run", "hello.rdx", "hi", ...flags]);
+  assert.deepEqual([stdout, seen[0].url, seen[0].body.stream], ["Hello\n", "/v1/responses", true]);
+  assert(stderr.includes("main \x1b[2mHel\x1b[22m\x1b[2mlo\x1b[22m\n"), stderr);
 });

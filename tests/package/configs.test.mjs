@@ -1,13 +1,11 @@
 // The CLI on folders of configs.
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { dirname, join } from "node:path";
+import { readFileSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "node:test";
-import { fileURLToPath } from "node:url";
+import { CLI, scratch } from "./support/process.mjs";
 
-const CLI = fileURLToPath(new URL("../../wasm-pkg/dist/node/cli.js", import.meta.url));
 const CREW = {
   "my crew/agents.yaml": "writer: { role: R, goal: G, backstory: B, llm: m, colour: red }",
   "my crew/tasks.yaml": "draft: { description: 'On {topic}', expected_output: E, agent: writer }",
@@ -15,12 +13,7 @@ const CREW = {
 
 /** A folder with these files, and a function that runs the CLI in it. */
 function project(t, files) {
-  const cwd = mkdtempSync(join(tmpdir(), "redexa-"));
-  t.after(() => rmSync(cwd, { recursive: true }));
-  for (const [name, text] of Object.entries(files)) {
-    mkdirSync(dirname(join(cwd, name)), { recursive: true });
-    writeFileSync(join(cwd, name), text);
-  }
+  const cwd = scratch(t, files);
   return [
     (...words) => spawnSync(process.execPath, [CLI, ...words], { cwd, encoding: "utf8" }),
     cwd,
@@ -95,4 +88,28 @@ test("a loop with no bound pauses under the mock", (t) => {
   const [redexa] = project(t, { "a.rdx": "agent a\nlet main = Loop(a, \\x. false, infinity)" });
   const { waiting, cost } = JSON.parse(redexa("run", "a.rdx", "Hi", "--mock", "--json").stdout);
   assert.deepEqual([waiting[0].reason, cost.calls], ["budget", 100]);
+});
+
+test("no finding prints a credential, and masking one changes nothing else", (t) => {
+  const config = `type: simple
+systemPrompt: Help.
+model: { name: small, api_key: sk-live-0123456789, token: "hf_0123456789" }
+database: "postgres://ada:hunter2hunter2@db/x"
+password: systemPrompt
+`;
+  const [redexa] = project(t, {
+    "a.yaml": config,
+    "b.yaml": config.replace("small", "small, temperature: hot"),
+  });
+  for (const words of [
+    ["check", "."],
+    ["run", "b.yaml", "--mock"],
+    ["show", "b.yaml"],
+  ]) {
+    const { stdout, stderr } = redexa(...words);
+    assert.match(stdout + stderr, /xx-xxxx-xxxxxxxxxx/);
+    assert.doesNotMatch(stdout + stderr, /0123456789|hunter2/);
+  }
+  const ran = redexa("run", "a.yaml", "Hi", "--mock", "--journal", "run.jsonl");
+  assert.deepEqual([ran.status, redexa("replay", "run.jsonl").stdout], [0, ran.stdout]);
 });

@@ -70,6 +70,12 @@ test("the environment's key goes only to its provider", async (t) => {
     const other = await exchange(openai, completion(""), ask(), { baseURL });
     assert.equal(other.headers.authorization, undefined);
   }
+  // The key is then a proxy's, which OpenAI must not get.
+  process.env.OPENAI_BASE_URL = "http://proxy.test/v1";
+  t.after(() => delete process.env.OPENAI_BASE_URL);
+  const proxied = await exchange(openai, completion(""), ask(), { baseURL: undefined });
+  assert.equal(proxied.url, "http://proxy.test/v1/chat/completions");
+  assert.equal(proxied.headers.authorization, `Bearer ${KEY}`);
 });
 
 test("extra headers and fields are added, replace, merge or remove", async () => {

@@ -1,7 +1,9 @@
-// Faults that users of other agent runtimes reported. Each test names its report.
+// Faults that users of other agent runtimes reported. Each test names its report, and one
+// that needs a browser is in `platforms.test.mjs`.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { check, compile, memoryStore, resume } from "redexa";
+import { check, compile, memoryStore, openai, resume } from "redexa";
+import { completion } from "./support/endpoint.mjs";
 import { echo, prompt, recorded, script, stalled, timers } from "./support/host.mjs";
 
 const asksFor = (name) => ({ text: "", toolCalls: [{ name, arguments: { query: "q" } }] });
@@ -228,4 +230,27 @@ test("no window of history parts a tool call from its result (autogen 7955)", as
       );
     }
   }
+});
+
+test("a retry waits for `Retry-After`, and an abort ends the wait (vercel/ai 7247)", async (t) => {
+  const busy = () => Response.json({}, { status: 429, headers: { "retry-after": "3" } });
+  async function refused(signal) {
+    const fetch = script(busy(), Response.json(completion("ok")));
+    const model = recorded(openai({ baseURL: "http://127.0.0.1/v1", model: "small", fetch }));
+    const running = compile("agent main {}").run("x", { model, signal });
+    for (let turn = 0; turn < 20; turn++) await new Promise(setImmediate);
+    return { calls: model.calls, running };
+  }
+  const [before, controller] = [timers(), new AbortController()];
+  const aborted = await refused(controller.signal);
+  controller.abort();
+  assert.equal((await aborted.running).status, "paused");
+  assert.deepEqual([aborted.calls.length, timers()], [1, before]);
+
+  t.mock.timers.enable({ apis: ["setTimeout"] });
+  const { calls, running } = await refused();
+  t.mock.timers.tick(2999);
+  assert.equal(calls.length, 1);
+  t.mock.timers.tick(60_000);
+  assert.equal((await running).value, "ok");
 });

@@ -84,3 +84,27 @@ test("a path in place of a journal, or an empty store, is named as the cause", a
   await assert.rejects(resume("run.jsonl"), { kind: "journal", message: /fileStore\(path\)/ });
   await assert.rejects(resume(memoryStore()), { kind: "journal", message: /does not exist/ });
 });
+
+test("a stepper that is dropped from wasm memory after each move goes on as if it never was", async (t) => {
+  t.mock.method(Date, "now", () => 1000);
+  const idle = compile("let main = 1");
+  const program = compile(`secret key
+    agent a {}
+    tool t: (Str, Secret) -> Str
+    flow main(x: Str) = t((Snd(Pair(a, a >> a)(x)), key))`);
+  async function observe(between) {
+    const [seen, model] = [[], recorded(echo)];
+    const host = { model, tools: { t: (pair) => pair.join() }, secrets: { key: "hunter2" } };
+    const stepper = program.start("x", { ...host, onEvent: (event) => seen.push(event) });
+    for (let moves = 1; !stepper.outcome; moves++) {
+      seen.push(await stepper.step());
+      between();
+      if (moves % 5 === 0) stepper.back();
+      seen.push(stepper.state);
+    }
+    return [seen, model.calls, stepper.outcome.value, (await replay(stepper.journal)).value];
+  }
+  const crowded = await observe(() => Array.from({ length: 130 }, () => idle.start()));
+  assert.deepEqual(crowded, await observe(() => {}));
+  assert.equal(crowded[3], "a(a(x)),[secret key]");
+});

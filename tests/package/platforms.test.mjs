@@ -4,6 +4,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { root } from "../../scripts/lib/shell.mjs";
+import { completion, KEY, serve, whole } from "./support/endpoint.mjs";
 import { install, pack } from "./support/packed.mjs";
 import { openPage } from "./support/page.mjs";
 import { project } from "./support/process.mjs";
@@ -15,7 +16,7 @@ test("the packed package works outside the checkout, by import and by require", 
   await install(t, await pack(t));
 });
 
-test("the browser bundle imports nothing", () => {
+test("the browser bundle imports nothing (langgraphjs 879)", () => {
   const bundle = readFileSync(join(root, "wasm-pkg/dist/browser/slim.js"), "utf8");
   assert.doesNotMatch(bundle, /^import\b|\brequire\(/m);
 });
@@ -76,4 +77,38 @@ test("in Chromium", async (t) => {
       assert.deepEqual(seen, { reason: "in_doubt", value: "call 1", calls: ["receipt"] });
     },
   );
+});
+
+test("in a public page, a refusal by CORS or of local-network access says what to do", async (t) => {
+  const main = `
+    import { compile, openai } from "${BUNDLE}";
+    window.ask = async (options) => {
+      const host = { model: openai(options), retries: 0 };
+      const { value, error } = await compile("agent main {}").run("Hi", host);
+      return value ?? error;
+    };`;
+  const folder = project(t, {
+    "index.html": '<script type="module" src="main.js"></script>',
+    "main.js": main,
+  });
+  const page = await openPage(t, folder, { isPublic: true });
+  const { origin } = new URL(page.url());
+  const cors = {
+    "access-control-allow-origin": origin,
+    "access-control-allow-headers": "authorization, content-type",
+  };
+  const open = await serve(t, whole(completion("Hello"), 200, cors));
+  const closed = await serve(t, whole(completion("Hello")));
+  const ask = ({ options }) => page.evaluate((given) => window.ask(given), options);
+  async function assertRefused(server, advice) {
+    const { kind, message } = await ask(server);
+    assert.deepEqual([kind, server.seen, message.includes(KEY)], ["network", [], false]);
+    assert(message.includes(advice) && message.includes(server.baseURL), message);
+  }
+
+  await page.context().grantPermissions([]);
+  await assertRefused(open, "lets this page use the local network");
+  await page.context().grantPermissions(["local-network-access"]);
+  assert.equal(await ask(open), "Hello");
+  await assertRefused(closed, `allows the origin ${origin} (CORS)`);
 });

@@ -2,6 +2,7 @@
 import { argumentJson, attempt } from "./boundary.js";
 import { misuse } from "./error.js";
 import { checkOptions } from "./options.js";
+import { Residents } from "./residents.js";
 import { Driver } from "./run/driver.js";
 import { Engine, newRunId, type Templates } from "./run/engine.js";
 import { post } from "./run/inbox.js";
@@ -16,12 +17,7 @@ import { ProgramHandle, type RunHandle } from "./wasm.js";
 
 const OPTIONS = runOptions();
 
-/**
- * The programs that are in wasm memory, oldest first. The garbage collector can't see that memory,
- * so would free it too late. A program that has been dropped is compiled again when it is next used.
- */
-const resident: Program[] = [];
-const MAX_RESIDENT = 128;
+const residents = new Residents(128);
 
 /** Compiles a program, or throws a `CompileError`. */
 export function compile<S extends Signature = Untyped>(source: Source): Program<S> {
@@ -49,12 +45,11 @@ export class Program<S extends Signature = Untyped> {
   #load(): ProgramHandle {
     const handle = attempt(() => new ProgramHandle(this.#sources));
     this.#handle = handle;
-    const oldest = resident.push(this as Program) > MAX_RESIDENT && resident.shift();
-    if (oldest) {
+    residents.add(() => {
       // Its runs share the compiled program, so they are not disturbed.
-      oldest.#handle?.free();
-      oldest.#handle = undefined;
-    }
+      handle.free();
+      this.#handle = undefined;
+    });
     return handle;
   }
 
@@ -90,8 +85,7 @@ export class Program<S extends Signature = Untyped> {
         "a stepper writes to no store; its `journal` and its outcome's `store` are text and data",
       );
     }
-    const handle = this.#starter(input, options, options.store)(newRunId());
-    return new Stepper(handle, input, options, this.#needs);
+    return new Stepper(this.#starter(input, options, options.store), input, options, this.#needs);
   }
 
   #runStored(input: unknown, options: RunOptions<object>, storage: Storage) {

@@ -33,7 +33,7 @@ impl Value {
 }
 
 /// The integers in well-formed JSON that do not fit an `Int`. The parser reads them as floats.
-fn long_integers(json: &str) -> impl Iterator<Item = &str> {
+pub(crate) fn long_integers(json: &str) -> impl Iterator<Item = &str> {
     const DIGITS: usize = 19;
     let bytes = json.as_bytes();
     // Each has ten digits in a row from a multiple of ten, which most texts are soon seen to lack.

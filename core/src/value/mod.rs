@@ -9,7 +9,7 @@ mod record;
 use alloc::sync::Arc;
 
 pub use env::{Closure, Env, Symbol, TermId};
-pub(crate) use json::long_text;
+pub(crate) use json::{long_integers, long_text};
 pub use list::List;
 pub use record::Record;
 

@@ -3,7 +3,7 @@
 use alloc::format;
 use alloc::string::String;
 
-use super::{Client, Loose};
+use super::{Client, Loose, read_json};
 use crate::run::Failure;
 use crate::value::{Text, Value};
 
@@ -176,7 +176,7 @@ struct Report {
 
 impl Report {
     fn read(body: &str) -> Report {
-        let Ok(json) = Value::from_json(body) else {
+        let Ok(json) = read_json(body) else {
             return Report { message: body.into(), words: body.to_ascii_lowercase(), code: None };
         };
         let outer = json.as_list().and_then(|list| list.get(0)).unwrap_or(&json);

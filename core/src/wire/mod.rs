@@ -27,7 +27,7 @@ pub use schema::{is_wrapped as is_wrapped_schema, unwrap as unwrap_answer, wrap 
 
 use crate::model::ModelRequest;
 use crate::run::Failure;
-use crate::value::{Text, Value};
+use crate::value::{Text, Value, long_integers};
 
 /// An HTTP POST. The host must not follow a redirect, since the headers hold the key.
 pub struct Post<'a> {
@@ -80,6 +80,19 @@ fn add_field<'a>(fields: &mut Fields<'a>, name: &'a str, value: &Value) {
         }
         _ => fields.push((name, value.clone())),
     }
+}
+
+/// Reads a server's JSON. An integer past 64 bits, such as a seed, keeps its digits as a string.
+fn read_json(json: &str) -> Result<Value, serde_json::Error> {
+    Value::from_json(json).or_else(|_| {
+        let (mut quoted, mut copied) = (String::new(), 0);
+        for digits in long_integers(json) {
+            let start = digits.as_ptr().addr() - json.as_ptr().addr();
+            quoted += &format!("{}\"{digits}\"", &json[copied..start]);
+            copied = start + digits.len();
+        }
+        Value::from_json(&(quoted + &json[copied..]))
+    })
 }
 
 /// Reading JSON in which any part may be missing or of another type, as it is between servers.

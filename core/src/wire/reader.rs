@@ -6,7 +6,7 @@ use alloc::vec::Vec;
 use super::draft::{Delta, Draft};
 use super::failure::{Fault, Head};
 use super::sse::{Event, Events};
-use super::{Api, Client, Loose, anthropic, openai, responses};
+use super::{Api, Client, Loose, anthropic, openai, read_json, responses};
 use crate::model::{ModelReply, ModelRequest, Profile};
 use crate::run::Failure;
 use crate::value::{MAX_BYTES, Value};
@@ -123,7 +123,7 @@ impl Reader<'_> {
         let body = core::mem::take(&mut self.body);
         let body = String::from_utf8_lossy(&body);
         let text = body.trim_start_matches('\u{feff}');
-        match Value::from_json(text) {
+        match read_json(text) {
             Ok(json) => self.read(&json, text, &mut |_| {})?,
             Err(error) if error.is_eof() => return Err(self.client.fail(Fault::Cut(""))),
             Err(_) => return Err(self.client.malformed("is not JSON", text)),
@@ -147,7 +147,7 @@ impl Reader<'_> {
     fn finish_events(&mut self, on_delta: &mut dyn FnMut(Delta)) -> Result<(), Failure> {
         let last = self.events.as_mut().and_then(Events::finish);
         // An unfinished event that does not parse was cut, and the check below decides.
-        if let Some(event) = last.filter(|event| Value::from_json(&event.data).is_ok()) {
+        if let Some(event) = last.filter(|event| read_json(&event.data).is_ok()) {
             self.read_event(&event, on_delta)?;
         }
         // `[DONE]` is not enough: a proxy may send it after the model behind it has failed.
@@ -164,7 +164,7 @@ impl Reader<'_> {
             self.is_complete = true;
             return Ok(());
         }
-        match (&*event.name, Value::from_json(data)) {
+        match (&*event.name, read_json(data)) {
             ("error", _) => Err(self.reported(data)),
             (_, Ok(json)) => {
                 self.is_complete = matches!(

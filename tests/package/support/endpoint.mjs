@@ -3,12 +3,18 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
 
+// No test may see the endpoints or the keys of whoever runs it.
+for (const name of Object.keys(process.env)) {
+  if (/^(OPENAI|ANTHROPIC)_/.test(name)) delete process.env[name];
+}
+
 export const KEY = "sk-test-0123456789";
 
 /** Answers each request with the next of `answers`, and then with the last one again. */
 export async function serve(t, ...answers) {
   const seen = [];
   const server = createServer(async (request, response) => {
+    if (request.method === "OPTIONS") return answers[0](response);
     seen.push({ url: request.url, headers: request.headers, body: await json(request) });
     answers[Math.min(seen.length, answers.length) - 1](response);
   });

@@ -8,7 +8,7 @@ import { launchChromium } from "../../../scripts/lib/chromium.mjs";
 const TYPES = { ".html": "text/html", ".js": "text/javascript" };
 
 /** Opens the folder's `index.html`. The browser and the server end with the test `t`. */
-export async function openPage(t, folder) {
+export async function openPage(t, folder, { isPublic = false } = {}) {
   const server = createServer((request, response) => {
     const { pathname } = new URL(request.url, "http://localhost");
     readFile(join(folder, pathname)).then(
@@ -18,11 +18,14 @@ export async function openPage(t, folder) {
     );
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
-  const browser = await launchChromium();
+  const address = `127.0.0.1:${server.address().port}`;
+  // Chromium then treats the page as one from the internet, though it stays on loopback.
+  const flags = isPublic ? [`--ip-address-space-overrides=${address}=public`] : [];
+  const browser = await launchChromium(flags);
   t.after(() => browser.close().finally(() => server.close()));
 
   const page = await (await browser.newContext()).newPage();
   page.on("pageerror", (error) => t.diagnostic(error.message));
-  await page.goto(`http://127.0.0.1:${server.address().port}/index.html`);
+  await page.goto(`http://${address}/index.html`);
   return page;
 }

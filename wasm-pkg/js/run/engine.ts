@@ -32,6 +32,9 @@ type TapeEntry = [pollsBefore: number, input: Input, ticket: number, text: strin
 type Tape = TapeEntry[number][];
 const TAPE_STRIDE = 5;
 
+/** On the tape, in place of an input, it moves a stepper's cursor. */
+const SEEK = -1 as Input;
+
 /** In place of a length, it stands for the text that crossed last. */
 const SAME_TEXT = -1;
 
@@ -51,7 +54,7 @@ export class Engine {
    * that is text has crossed already.
    */
   constructor(
-    readonly handle: RunHandle,
+    public handle: RunHandle,
     input?: unknown,
     private readonly templates: Templates = [],
     private readonly restart?: (id: string) => RunHandle,
@@ -146,6 +149,16 @@ export class Engine {
   /** Gives the run a reply, or another input. */
   feed(input: Input, ticket: number, text: string, now: number) {
     this.#tape?.push(this.#polls, input, ticket, text, now);
+    this.#deliver(input, ticket, text, now);
+  }
+
+  /** Moves a stepper's cursor. */
+  seek(steps: number) {
+    this.#tape?.push(this.#polls, SEEK, steps, "", 0);
+    this.handle.seek(steps);
+  }
+
+  #deliver(input: Input, ticket: number, text: string, now: number) {
     const isText = input === Input.Answer || input === Input.Text;
     const length = isText && text === this.#last ? SAME_TEXT : post(text);
     // Half of a surrogate pair has become U+FFFD on the other side, and that takes more bytes.
@@ -183,27 +196,36 @@ export class Engine {
   journal(): () => string {
     let text = this.restart ? undefined : this.handle.journal();
     return () => {
-      text ??= this.#rerun();
+      if (text !== undefined) return text;
+      this.rebuild();
+      text = this.handle.journal();
+      this.handle.free();
+      this.#tape = undefined;
       return text;
     };
   }
 
-  #rerun(): string {
+  /** Takes a handle that records in place of one that was freed, and brings it to the same state. */
+  protected rebuild(isWatched = false) {
     const [handle, tape] = [this.restart?.(this.id) as RunHandle, this.#tape as Tape];
-    try {
-      if (this.#secrets) handle.setSecrets(this.#secrets);
-      let polls = 0;
-      for (let at = 0; at < tape.length; at += TAPE_STRIDE) {
-        const [before, input, ticket, text, now] = tape.slice(at, at + TAPE_STRIDE) as TapeEntry;
-        for (; polls < before; polls++) handle.poll();
-        handle.feed(input, ticket, post(text), now);
+    [this.handle, this.#last] = [handle, ""];
+    if (this.#secrets) handle.setSecrets(this.#secrets);
+    if (isWatched) handle.watch();
+    let polls = 0;
+    const pollUntil = (count: number) => {
+      for (; polls < count; polls++) {
+        handle.poll();
+        // The listener has had these.
+        if (isWatched) handle.events();
       }
-      for (; polls < this.#polls; polls++) handle.poll();
-      this.#tape = undefined;
-      return handle.journal();
-    } finally {
-      handle.free();
+    };
+    for (let at = 0; at < tape.length; at += TAPE_STRIDE) {
+      const [before, input, ticket, text, now] = tape.slice(at, at + TAPE_STRIDE) as TapeEntry;
+      pollUntil(before);
+      if (input === SEEK) handle.seek(ticket);
+      else this.#deliver(input, ticket, text, now);
     }
+    pollUntil(this.#polls);
   }
 }
 

@@ -42,8 +42,10 @@ impl Attributes {
                         "skip_serializing_if" => found.is_sometimes_left_out = true,
                         "flatten" => found.is_flattened = true,
                         "deny_unknown_fields" => {}
-                        // It scales a number.
+                        // These keep a field's shape: one scales a number, and one copies text.
                         "with" if value.as_deref() == Some("per_million") => {}
+                        "deserialize_with" if value.is_some_and(|it| it.ends_with("long_text")) => {
+                        }
                         other => return Err(meta.error(format!("`{other}` is not understood"))),
                     }
                     Ok(())
