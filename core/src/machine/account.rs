@@ -114,12 +114,19 @@ pub(super) struct Account {
     reserved: Spend,
     /// When its seconds run out, on the run's clock.
     pub deadline: Option<u64>,
+    /// Whether any limit is set.
+    pub is_limited: bool,
 }
 
 impl Account {
     pub fn new(limits: &Limits, now: u64) -> Self {
-        let mut account =
-            Account { limit: [u64::MAX; 3], spent: [0; 3], reserved: [0; 3], deadline: None };
+        let mut account = Account {
+            limit: [u64::MAX; 3],
+            spent: [0; 3],
+            reserved: [0; 3],
+            deadline: None,
+            is_limited: false,
+        };
         account.set(limits, now);
         account
     }
@@ -132,6 +139,7 @@ impl Account {
         }
         self.deadline =
             limits.seconds.map(|seconds| start.saturating_add(millis(seconds))).or(self.deadline);
+        self.is_limited = self.limit != [u64::MAX; 3] || self.deadline.is_some();
     }
 
     /// The first part of the budget that has no room for `need`.

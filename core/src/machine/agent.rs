@@ -8,10 +8,11 @@ use ecow::EcoVec;
 
 use super::account::Spend;
 use super::answer::{read_answer, read_arguments};
+use super::charge::Reach;
 use super::eval::too_large;
 use super::gate::declared_part;
 use super::thread::{Control, Frame, Request, Thread, ThreadId};
-use super::{Error, Machine, Plan, Rule, Stepped};
+use super::{Error, Machine, Plan, Position, Rule, Stepped};
 use crate::model::{
     Message, ModelReply, ModelRequest, Role, Stop, ToolCall, takes_fields, with_labels,
 };
@@ -44,6 +45,7 @@ struct ToolUse {
 /// The system prompt and, if it is known yet, the user message.
 type Prompts = (Option<Text>, Option<Text>);
 
+#[inline]
 fn agent_of(plan: &Plan, at: TermId) -> Result<(ActionId, &Agent), Error> {
     if let Term::Perform(action) | Term::Turn(action, _) = plan.program[at]
         && let ActionKind::Model(agent) = &plan.program[action].kind
@@ -166,15 +168,10 @@ impl Machine {
     }
 
     /// Asks a person about a call that a model chose, and makes the call if they agree.
-    pub(super) fn ask_approval(
-        &mut self,
-        plan: &Plan,
-        id: ThreadId,
-        call: Request,
-        for_host: bool,
-    ) -> Stepped {
+    pub(super) fn ask_approval(&mut self, plan: &Plan, id: ThreadId, for_host: bool) -> Stepped {
         let approve = plan.approve.ok_or_else(|| Error::stuck("the action `approve`"))?;
         let thread = &mut self.threads[id];
+        let call = thread.take_pending()?;
         thread.frames.push(Frame::Approval { term: call.term, action: call.action });
         // The call was never requested, so the approval takes its position.
         thread.next.index = call.id.index;
@@ -188,18 +185,17 @@ impl Machine {
         &mut self,
         plan: &Plan,
         id: ThreadId,
-        request: Request,
-        mut reply: ModelReply,
+        reply: &mut ModelReply,
     ) -> Result<(), Error> {
         let bytes =
             reply.text.len() as u64 + reply.tool_calls.iter().map(ToolCall::bytes).sum::<u64>();
-        let usage = self.usage_or_estimate(plan, id, &request, reply.usage, bytes);
-        self.charge(plan, id, &request, usage);
-        let (name, (_, agent)) =
-            (&plan.program[request.action].name, agent_of(plan, request.term)?);
+        let usage = self.charge(plan, id, Reach::Reached(reply.usage), bytes);
         let thread = &mut self.threads[id];
+        let Request { term, id: Position { index, .. }, .. } = *thread.pending()?;
+        let (action, agent) = agent_of(plan, term)?;
+        let name = &plan.program[action].name;
         let talk = thread.conversation.as_mut().ok_or_else(|| Error::stuck("a conversation"))?;
-        talk.take_terminate(&mut reply);
+        talk.take_terminate(reply);
         let result = match (reply.stop, &talk.tools) {
             (Some(Stop::Truncated), _) => {
                 let message = format!(
@@ -213,9 +209,9 @@ impl Machine {
                 format!("the model of `{name}` declined: {}", reply.text),
             )),
             (None, Some(_)) if !reply.tool_calls.is_empty() => {
-                talk.plan_calls(name, agent, &request, reply)
+                talk.plan_calls(name, agent, index, core::mem::take(reply))
             }
-            (None, _) => match read_answer(&talk.request.profile, &reply) {
+            (None, _) => match read_answer(&talk.request.profile, reply) {
                 Ok(answer) => Ok(thread.answer(answer)),
                 Err(problem) => {
                     let error = Error::new(
@@ -224,15 +220,16 @@ impl Machine {
                     );
                     if talk.ask_repair(agent, reply, &problem) {
                         // The failure is reported, and the repair is a request of its own.
-                        self.conclude(plan, id, &request, Err(error), Some(usage)).ok();
-                        self.prepare(id, request.term, request.action, request.argument);
+                        self.conclude(plan, id, Err(error), usage).ok();
+                        let Request { argument, .. } = self.threads[id].take_pending()?;
+                        self.prepare(id, term, action, argument);
                         return Ok(());
                     }
                     Err(error)
                 }
             },
         };
-        self.conclude(plan, id, &request, result, Some(usage))
+        self.conclude(plan, id, result, usage)
     }
 }
 
@@ -266,7 +263,7 @@ impl Conversation {
         &mut self,
         name: &str,
         agent: &Agent,
-        request: &Request,
+        position: u32,
         mut reply: ModelReply,
     ) -> Result<Value, Error> {
         let tools = self.tools.as_mut().ok_or_else(|| Error::stuck("an agent with tools"))?;
@@ -290,7 +287,7 @@ impl Conversation {
             .enumerate()
             .filter(|(_, call)| call.id.is_empty())
         {
-            call.id = ecow::eco_format!("call_{}_{index}", request.id.index);
+            call.id = ecow::eco_format!("call_{position}_{index}");
         }
         (tools.calls, tools.served) = (reply.tool_calls.clone(), 0);
         let said = Message::new(Role::Assistant, reply.text.clone());
@@ -299,7 +296,7 @@ impl Conversation {
     }
 
     /// Adds a bad reply and its correction, if a repair is left and fits.
-    fn ask_repair(&mut self, agent: &Agent, reply: ModelReply, problem: &str) -> bool {
+    fn ask_repair(&mut self, agent: &Agent, reply: &ModelReply, problem: &str) -> bool {
         // Plain text has no schema to be held to, and its cost bound counts no repairs.
         let schema = self.request.profile.schema.as_ref().map(Value::to_json);
         let Some((repairs, schema)) = self.repairs.checked_sub(1).zip(schema) else { return false };
@@ -307,7 +304,7 @@ impl Conversation {
         let correction = format!(
             "That reply can't be used: {problem}. Reply again with only JSON that fits this schema: {schema}"
         );
-        self.request.turns.push(Message::new(Role::Assistant, reply.text));
+        self.request.turns.push(Message::new(Role::Assistant, reply.text.clone()));
         self.request.turns.push(Message::new(Role::User, correction.into()));
         agent.max_input_bytes.is_none_or(|most| self.request.bytes() <= most.into())
     }
@@ -359,10 +356,11 @@ impl Thread {
     }
 
     /// Whether the term is a call that a model chose, about which nobody has been asked.
-    pub(super) fn may_ask_approval(&mut self, plan: &Plan, at: TermId) -> bool {
+    pub(super) fn may_ask_approval(&self, plan: &Plan, at: TermId) -> bool {
+        let tools = self.conversation.as_ref().and_then(|talk| talk.tools.as_ref());
         matches!(plan.program[at], Term::Turn(_, Turn::Call(_)))
             && matches!(self.frames.last(), Some(Frame::ToolCall(_)))
-            && self.tool_use().is_ok_and(|tools| !tools.asked)
+            && tools.is_some_and(|tools| !tools.asked)
     }
 
     pub(super) fn mark_approved(&mut self) {

@@ -7,6 +7,7 @@ use crate::program::{ActionKind, Term};
 use crate::value::{Env, TermId, Value};
 
 /// Follows names to the function term that they stand for, and leaves its environment in `env`.
+#[inline]
 pub(super) fn resolve(plan: &Plan, mut at: TermId, env: &mut Env) -> TermId {
     loop {
         (at, *env) = match &plan.program[at] {

@@ -13,14 +13,22 @@ use crate::program::{ActionId, ActionKind, Term};
 use crate::syntax::ast::ToolClass;
 use crate::value::{Text, Value};
 
+impl Ticket {
+    fn thread(self) -> ThreadId {
+        (self.0 % (1 << THREAD_BITS)) as usize
+    }
+}
+
 impl Machine {
     /// The thread whose request has this ticket.
+    #[inline]
     pub(super) fn holder(&self, ticket: Ticket) -> Option<(ThreadId, &Thread)> {
-        let id = (ticket.0 % (1 << THREAD_BITS)) as usize;
+        let id = ticket.thread();
         let thread = self.threads.get(id)?;
         (thread.request.as_ref()?.ticket == ticket).then_some((id, thread))
     }
 
+    #[inline]
     fn committed(&self, ticket: Ticket) -> Option<(&Thread, &Request)> {
         let (_, thread) =
             self.holder(ticket).filter(|(_, thread)| matches!(thread.control, Control::Waiting))?;
@@ -93,9 +101,19 @@ impl Machine {
     }
 
     pub(crate) fn set_progress(&mut self, ticket: Ticket, progress: Progress) {
-        if let Some((id, _)) = self.holder(ticket) {
-            self.threads[id].request.iter_mut().for_each(|request| request.progress = progress);
+        if let Some((_, known)) = self.progress_mut(ticket) {
+            *known = progress;
         }
+    }
+
+    /// Whether a committed call can change the world, and how far it has come.
+    #[inline]
+    pub(crate) fn progress_mut(&mut self, ticket: Ticket) -> Option<(bool, &mut Progress)> {
+        let thread = self.threads.get_mut(ticket.thread())?;
+        let is_waiting = matches!(thread.control, Control::Waiting);
+        let request = thread.request.as_mut().filter(|it| is_waiting && it.ticket == ticket)?;
+        let class = self.plan.tool_class(request.action);
+        Some((class.is_some_and(|class| class != ToolClass::Readonly), &mut request.progress))
     }
 
     pub(crate) fn tool_class(&self, ticket: Ticket) -> Option<ToolClass> {

@@ -27,6 +27,7 @@ impl Error {
     }
 
     /// The checker rules this out; only a hand-built program can meet it.
+    #[cold]
     pub(super) fn stuck(expected: &str) -> Self {
         Error::new("stuck", alloc::format!("the machine expected {expected}"))
     }

@@ -6,6 +6,7 @@ use alloc::format;
 use alloc::vec::Vec;
 
 use super::eval::{part, within_limits};
+use super::gate::each_scope;
 use super::thread::{Control, Exit, Thread, ThreadId};
 use super::unwind::arm_for;
 use super::{Error, Machine, Plan, Position, Rule, Schedule, Stepped};
@@ -146,11 +147,7 @@ impl Machine {
     fn join(&mut self, id: ThreadId) {
         let thread = &mut self.threads[id];
         let Some(fork) = thread.fork.take() else { return };
-        let mut scope = Some(thread.context.scope);
-        while let Some(open) = scope.map(|scope| &mut self.scopes[scope as usize]) {
-            open.monitor.join(&thread.next.branch);
-            scope = open.outer;
-        }
+        each_scope(&mut self.scopes, thread, |scope| scope.monitor.join(&thread.next.branch));
         self.ready.push(id);
         match fork.exit {
             Some(exit) => thread.control = Control::Unwind(exit.into()),
@@ -193,8 +190,8 @@ impl Machine {
         let monitored = || self.scopes_of(id).filter(|(_, scope)| !scope.monitor.is_idle());
         let only_models =
             next.iter().all(|action| matches!(program[*action].kind, ActionKind::Model(_)));
-        if only_models && monitored().next().is_none() && self.threads[id].context.handler.is_none()
-        {
+        let thread = &self.threads[id];
+        if only_models && !self.is_policed(thread) && thread.context.handler.is_none() {
             return true;
         }
         let has_active_arm = |actions: &[ActionId]| {

@@ -3,12 +3,14 @@
 use alloc::format;
 use alloc::vec::Vec;
 
+use slab::Slab;
+
 use super::account::{Account, Spend, millis};
-use super::thread::{Control, Frame, Progress, Request, ThreadId};
+use super::thread::{Control, Frame, Progress, Request, Thread, ThreadId};
 use super::unwind::arm_for;
 use super::{Error, Event, EventKind, Machine, Moved, Plan, Rule, Stepped, Ticket};
 use crate::policy::{self, Clause, Gate, Monitor};
-use crate::program::{Action, ActionId, ActionKind, ScopeId, Tool};
+use crate::program::{Action, ActionId, ActionKind, Arm, ScopeId, Tool};
 use crate::syntax::ast::ToolClass;
 use crate::value::{TermId, Value};
 
@@ -23,17 +25,15 @@ pub(super) struct OpenScope {
     pub outer: Option<u32>,
     pub monitor: Monitor,
     pub account: Account,
+    /// Whether it or a scope around it has a clause to check.
+    is_policed: bool,
 }
 
 impl OpenScope {
     pub fn host(plan: &Plan) -> Self {
         let monitor = Monitor::new(&plan.grant, plan.settings.check_proved);
-        OpenScope {
-            id: None,
-            outer: None,
-            monitor,
-            account: Account::new(&plan.settings.budget, 0),
-        }
+        let (is_policed, account) = (!monitor.is_idle(), Account::new(&plan.settings.budget, 0));
+        OpenScope { id: None, outer: None, monitor, account, is_policed }
     }
 
     pub fn clauses<'a>(&self, plan: &'a Plan) -> &'a [Clause] {
@@ -49,20 +49,15 @@ impl OpenScope {
     }
 }
 
-/// What the budgets say of a call.
-enum Room {
-    Enough(Spend),
-    NotYet,
-    Never(Error),
-}
-
 impl Machine {
     pub(super) fn enter_scope(&mut self, plan: &Plan, id: ThreadId, term: TermId, scope: ScopeId) {
         let (thread, declared) = (&mut self.threads[id], &plan.program[scope]);
+        let monitor = Monitor::new(&declared.clauses, plan.settings.check_proved);
         let scope = self.scopes.insert(OpenScope {
             id: Some(scope),
             outer: Some(thread.context.scope),
-            monitor: Monitor::new(&declared.clauses, plan.settings.check_proved),
+            is_policed: !monitor.is_idle() || self.scopes[thread.context.scope as usize].is_policed,
+            monitor,
             account: Account::new(&declared.limits, self.cost.millis),
         });
         thread.frames.push(Frame::Scope { term, scope });
@@ -107,14 +102,6 @@ impl Machine {
         core::iter::successors(Some(at(self.threads[id].context.scope)), move |(_, inner)| {
             inner.outer.map(at)
         })
-    }
-
-    pub(super) fn each_scope(&mut self, id: ThreadId, mut visit: impl FnMut(&mut OpenScope)) {
-        let mut scope = Some(self.threads[id].context.scope);
-        while let Some(open) = scope.map(|scope| &mut self.scopes[scope as usize]) {
-            visit(open);
-            scope = open.outer;
-        }
     }
 
     /// Requests an action.
@@ -162,8 +149,8 @@ impl Machine {
 
     /// Takes the thread's request through the monitors, the handlers and the budgets.
     pub(super) fn request(&mut self, plan: &Plan, id: ThreadId) -> Stepped {
-        let mut request =
-            self.threads[id].request.take().ok_or_else(|| Error::stuck("a request"))?;
+        let thread = &self.threads[id];
+        let request = thread.pending()?;
         let (term, action) = (request.term, request.action);
         let rule = match plan.program[action].kind {
             ActionKind::Model(_) => Rule::Lam,
@@ -171,61 +158,57 @@ impl Machine {
             _ => Rule::Perform,
         };
         let moved = Moved { rule, term, label: Some(action) };
-        let arm = self
-            .handlers_of(id)
-            .find_map(|(at, handler)| Some((at, arm_for(plan, handler, Some(action))?)));
-        let arm = arm.filter(|_| !request.for_host);
+        let arm = thread.context.handler.filter(|_| !request.for_host).and_then(|_| {
+            let mut handlers = self.handlers_of(id);
+            handlers.find_map(|(at, handler)| Some((at, arm_for(plan, handler, Some(action))?)))
+        });
+        let is_gated = !request.counted && self.is_policed(thread);
+        let refusal = is_gated.then(|| self.refusal(plan, id, request, arm.is_some())).flatten();
 
-        let room = match self.refusal(plan, id, &request, arm.is_some()) {
-            Some((Gate::NeedsApproval(_), scope, _))
-                if self.threads[id].may_ask_approval(plan, term) =>
-            {
-                return self.ask_approval(plan, id, request, scope == 0);
+        let room = match refusal {
+            Some((Gate::NeedsApproval(_), scope, _)) if thread.may_ask_approval(plan, term) => {
+                return self.ask_approval(plan, id, scope == 0);
             }
-            Some((_, _, denial)) => Room::Never(denial),
-            None if arm.is_some() => Room::Enough([0; 3]),
-            None => self.room(plan, id, &request),
+            Some((_, _, denial)) => Err(denial),
+            None if arm.is_some() => Ok(Some([0; 3])),
+            None => self.room(plan, id, action),
         };
-        let verdict = match room {
-            Room::Enough(need) => Ok(need),
-            Room::Never(error) => Err(error),
-            Room::NotYet => {
-                self.hold(id, request);
-                return Ok(Rule::Wait.at(term));
-            }
+        let Some(verdict) = room.transpose() else {
+            self.hold(id)?;
+            return Ok(Rule::Wait.at(term));
         };
-        self.emit(&request, EventKind::Request, |event| {
+        self.emit(id, EventKind::Request, |event, request| {
             event.value = Some(request.argument.clone())
         });
         let need = match verdict {
             Ok(need) => need,
             Err(error) => {
-                self.emit(&request, EventKind::Denied, |event| {
-                    event.value = Some(error.to_value())
-                });
+                self.emit(id, EventKind::Denied, |event, _| event.value = Some(error.to_value()));
                 self.raise(id, term, error);
                 return Ok(moved);
             }
         };
-        if !core::mem::replace(&mut request.counted, true) {
-            self.advance_monitors(plan, id, &request, arm.is_some(), Monitor::advance);
+        if is_gated {
+            self.advance_monitors(plan, id, arm.is_some(), Monitor::advance)?;
         }
         let done = match arm {
-            Some((handler, arm)) => {
-                self.emit(&request, EventKind::Handled, |_| {});
-                let argument = request.argument.clone();
-                self.start_arm(
-                    id,
-                    self.handlers[handler].clone(),
-                    arm,
-                    &argument,
-                    Some((handler, request)),
-                )
-            }
-            None => self.commit(plan, id, request, need),
+            Some((handler, arm)) => self.hand_to_arm(id, handler, arm),
+            None => self.commit(plan, id, need),
         };
         done.unwrap_or_else(|error| self.raise(id, term, error));
         Ok(moved)
+    }
+
+    #[inline]
+    pub(super) fn is_policed(&self, thread: &Thread) -> bool {
+        self.scopes[thread.context.scope as usize].is_policed
+    }
+
+    fn hand_to_arm(&mut self, id: ThreadId, handler: usize, arm: &Arm) -> Result<(), Error> {
+        self.emit(id, EventKind::Handled, |_, _| {});
+        let request = self.threads[id].take_pending()?;
+        let (installed, argument) = (self.handlers[handler].clone(), request.argument.clone());
+        self.start_arm(id, installed, arm, &argument, Some((handler, request)))
     }
 
     /// The innermost scope that refuses a request. An outright denial comes before a missing approval,
@@ -238,9 +221,7 @@ impl Machine {
         handled: bool,
     ) -> Option<(Gate, usize, Error)> {
         let mut refusal = None;
-        for (at, scope) in
-            self.scopes_of(id).filter(|(_, scope)| !request.counted && scope.watches(request))
-        {
+        for (at, scope) in self.scopes_of(id).filter(|(_, scope)| scope.watches(request)) {
             let gate = scope.monitor.gate(scope.clauses(plan), &watched(plan, request, handled));
             let (Gate::Deny(clause) | Gate::NeedsApproval(clause)) = gate else { continue };
             let (name, clause) =
@@ -258,37 +239,38 @@ impl Machine {
         refusal
     }
 
+    /// Moves each monitor around a thread by its request.
     pub(super) fn advance_monitors(
         &mut self,
         plan: &Plan,
         id: ThreadId,
-        request: &Request,
         handled: bool,
         step: fn(&mut Monitor, &[Clause], &policy::Request<'_>),
-    ) {
+    ) -> Result<(), Error> {
+        let thread = &self.threads[id];
+        let request = thread.pending()?;
         let is_approval = Some(request.action) == plan.approve;
-        let purpose = is_approval.then(|| self.awaiting_approval(&self.threads[id])).flatten();
-        self.each_scope(id, |scope| {
+        let purpose = is_approval.then(|| self.awaiting_approval(thread)).flatten();
+        let seen = policy::Request { purpose, ..watched(plan, request, handled) };
+        each_scope(&mut self.scopes, thread, |scope| {
             if scope.watches(request) {
-                let seen = policy::Request { purpose, ..watched(plan, request, handled) };
                 let clauses = scope.clauses(plan);
                 step(&mut scope.monitor, clauses, &seen);
             }
         });
+        Ok(())
     }
 
-    /// Whether a call fits every enclosing budget, and what it must reserve.
-    fn room(&self, plan: &Plan, id: ThreadId, request: &Request) -> Room {
-        let need = match &plan.program[request.action].kind {
-            ActionKind::Model(_) => match self.threads[id].worst_case(plan, request.action) {
-                Ok(need) => Some(need),
-                Err(error) => return Room::Never(error),
-            },
+    /// What a call must reserve, if it fits every enclosing budget now. It fails if it never will.
+    #[inline]
+    fn room(&self, plan: &Plan, id: ThreadId, action: ActionId) -> Result<Option<Spend>, Error> {
+        let need = match &plan.program[action].kind {
+            ActionKind::Model(_) => Some(self.threads[id].worst_case(plan, action)?),
             ActionKind::Tool(_) => None,
-            _ => return Room::Enough([0; 3]),
+            _ => return Ok(Some([0; 3])),
         };
         let mut must_wait = self.halted || self.in_flight >= plan.settings.concurrency;
-        for (_, scope) in self.scopes_of(id) {
+        for (_, scope) in self.scopes_of(id).filter(|(_, scope)| scope.account.is_limited) {
             let is_late =
                 scope.account.deadline.is_some_and(|deadline| self.cost.millis >= deadline);
             let lacking = need.and_then(|need| Some((scope.account.lacks(need)?, need)));
@@ -302,99 +284,106 @@ impl Machine {
                 (false, Some((part, need))) => scope.account.shortfall(part, need),
                 (true, _) => "its limit of seconds has run out".into(),
             };
-            let name = &plan.program[request.action].name;
-            return Room::Never(Error::new(
-                "limit",
-                format!("{} can't call `{name}`: {why}", scope.owner(plan)),
-            ));
+            let name = &plan.program[action].name;
+            let message = format!("{} can't call `{name}`: {why}", scope.owner(plan));
+            return Err(Error::new("limit", message));
         }
-        if must_wait { Room::NotYet } else { Room::Enough(need.unwrap_or_default()) }
+        Ok((!must_wait).then(|| need.unwrap_or_default()))
     }
 
-    pub(super) fn hold(&mut self, id: ThreadId, mut request: Request) {
+    pub(super) fn hold(&mut self, id: ThreadId) -> Result<(), Error> {
+        let thread = &mut self.threads[id];
+        thread.control = Control::Held;
+        let request = thread.pending_mut()?;
         if core::mem::replace(&mut request.queued, true) {
             self.recheck = false;
         } else {
             self.held.push_back(request.ticket);
         }
-        let thread = &mut self.threads[id];
-        (thread.control, thread.request) = (Control::Held, Some(request));
+        Ok(())
     }
 
     /// Carries out an action on the store, or leaves it for the host.
-    fn commit(
-        &mut self,
-        plan: &Plan,
-        id: ThreadId,
-        mut request: Request,
-        need: Spend,
-    ) -> Result<(), Error> {
+    #[inline]
+    fn commit(&mut self, plan: &Plan, id: ThreadId, need: Spend) -> Result<(), Error> {
+        if self.events.is_some() {
+            let conversation = self.threads[id].conversation.as_ref().filter(|_| need[0] > 0);
+            let sent = conversation.map(|conversation| conversation.request.clone());
+            self.emit(id, EventKind::Commit, |event, _| event.request = sent);
+        }
+        let (time, thread) = (self.time(), &mut self.threads[id]);
+        let request = thread.pending_mut()?;
         let action = &plan.program[request.action];
-        let conversation =
-            self.threads[id].conversation.as_ref().filter(|_| need[0] > 0 && self.events.is_some());
-        let sent = conversation.map(|conversation| conversation.request.clone());
-        self.emit(&request, EventKind::Commit, |event| event.request = sent);
         let timeout = match &action.kind {
             ActionKind::Model(agent) => agent.timeout.or(plan.settings.timeout),
             ActionKind::Tool(Tool { class, .. }) => {
                 match declared_part(action, &request.argument) {
                     Ok(argument) => request.argument = argument,
-                    Err(error) => return self.conclude(plan, id, &request, Err(error), None),
+                    Err(error) => return self.conclude(plan, id, Err(error), None),
                 }
-                self.threads[id].irreversible += u32::from(*class == ToolClass::Irreversible);
+                thread.irreversible += u32::from(*class == ToolClass::Irreversible);
                 plan.settings.timeout
             }
             ActionKind::Approve => None,
             ActionKind::Trust => {
                 let value = request.argument.field("value").cloned().unwrap_or_default();
-                return self.conclude(plan, id, &request, Ok(value), None);
+                return self.conclude(plan, id, Ok(value), None);
             }
             ActionKind::Read(region) | ActionKind::Write(region) => {
-                let (time, writes) = (self.time(), matches!(action.kind, ActionKind::Write(_)));
+                let writes = matches!(action.kind, ActionKind::Write(_));
                 let result = declared_part(action, &request.argument).and_then(|argument| {
                     self.store.access(&plan.program, *region, writes, &argument, time)
                 });
-                return self.conclude(plan, id, &request, result, None);
+                return self.conclude(plan, id, result, None);
             }
         };
+        let mut deadline = timeout.map(|seconds| self.cost.millis.saturating_add(millis(seconds)));
         if !matches!(action.kind, ActionKind::Approve) {
-            let mut deadline =
-                timeout.map(|seconds| self.cost.millis.saturating_add(millis(seconds)));
-            self.each_scope(id, |scope| {
+            each_scope(&mut self.scopes, thread, |scope| {
                 scope.account.reserve(need);
-                deadline = deadline.into_iter().chain(scope.id.and(scope.account.deadline)).min();
+                if let Some(end) = scope.id.and(scope.account.deadline) {
+                    deadline = Some(deadline.map_or(end, |sooner| sooner.min(end)));
+                }
             });
-            (request.reserved, request.deadline) = (need, deadline);
             self.in_flight += 1;
         }
+        thread.control = Control::Waiting;
+        let request = thread.pending_mut()?;
+        (request.reserved, request.deadline, request.counted) = (need, deadline, true);
         (request.progress, request.committed_after) = (Progress::Committed, self.fed);
         self.outbox.push_back(request.ticket);
-        let thread = &mut self.threads[id];
-        (thread.control, thread.request) = (Control::Waiting, Some(request));
         Ok(())
     }
 
-    /// Reports an event, if anyone is watching.
+    /// Reports an event of a thread's request, if anyone is watching.
     #[inline]
     pub(super) fn emit(
         &mut self,
-        request: &Request,
+        id: ThreadId,
         kind: EventKind,
-        detail: impl FnOnce(&mut Event),
+        detail: impl FnOnce(&mut Event, &Request),
     ) {
         let Some(events) = &mut self.events else { return };
+        let Some(request) = &self.threads[id].request else { return };
         let (action, id) = (self.plan.program[request.action].name.clone(), request.id.clone());
-        let mut event = Event {
-            kind,
-            action,
-            id,
-            value: None,
-            request: None,
-            usage: None,
-            at: self.cost.millis,
-        };
-        detail(&mut event);
+        let (value, usage, at) = (None, None, self.cost.millis);
+        let mut event = Event { kind, action, id, value, request: None, usage, at };
+        detail(&mut event, request);
         events.push(event);
+    }
+}
+
+/// Visits the scopes around a thread, innermost first.
+#[inline]
+pub(super) fn each_scope(
+    scopes: &mut Slab<OpenScope>,
+    thread: &Thread,
+    mut visit: impl FnMut(&mut OpenScope),
+) {
+    let mut scope = Some(thread.context.scope);
+    while let Some(open) = scope.map(|scope| &mut scopes[scope as usize]) {
+        visit(open);
+        scope = open.outer;
     }
 }
 

@@ -68,50 +68,18 @@ impl Machine {
         id: ThreadId,
         (reply, at): (Reply, u64),
     ) -> Stepped {
-        let mut request =
-            self.threads[id].request.take().ok_or_else(|| Error::stuck("a request"))?;
+        let request = self.threads[id].pending()?;
         let (term, action) = (request.term, &plan.program[request.action]);
         self.cost.millis = self.cost.millis.max(at);
-        let is_irreversible = plan.tool_class(request.action) == Some(ToolClass::Irreversible);
-        self.halted |= matches!(reply, Reply::Interrupted);
         let settled = match (&action.kind, reply) {
             (ActionKind::Model(_), Reply::Text(text)) => {
-                self.hear(plan, id, request, ModelReply { text, ..ModelReply::default() })
+                self.hear(plan, id, &mut ModelReply { text, ..ModelReply::default() })
             }
-            (ActionKind::Model(_), Reply::Model(reply)) => self.hear(plan, id, request, *reply),
+            (ActionKind::Model(_), Reply::Model(mut reply)) => self.hear(plan, id, &mut reply),
             (ActionKind::Approve, Reply::Approved(granted)) => {
-                let decision = self.decision(&request, granted);
-                self.conclude(plan, id, &request, decision, None)
+                self.conclude(plan, id, decision(request, granted), None)
             }
-            (_, Reply::Failed(failure))
-                if !is_irreversible
-                    && let Some(delay) = self.retry_delay(plan, &request, &failure) =>
-            {
-                (request.retries, request.delay_ms) = (request.retries + 1, delay);
-                self.outbox.push_back(request.ticket);
-                self.keep_waiting(id, request, Progress::Committed)
-            }
-            (ActionKind::Model(_) | ActionKind::Tool(_), Reply::Interrupted)
-                if !is_irreversible =>
-            {
-                self.give_up(plan, id, &request, true);
-                (request.queued, request.retries, request.delay_ms) = (false, 0, 0);
-                self.hold(id, request);
-                Ok(())
-            }
-            (_, reply) => {
-                let (reach, result) = self.failure_or_result(plan, id, &request, reply);
-                match result {
-                    Err(error) if is_irreversible && reach != Reach::Refused => {
-                        request.doubt = Some(error.into());
-                        self.keep_waiting(id, request, Progress::InDoubt)
-                    }
-                    result => {
-                        let usage = self.release(plan, id, &request, reach);
-                        self.conclude(plan, id, &request, result, usage)
-                    }
-                }
-            }
+            (_, reply) => self.settle_other(plan, id, reply),
         };
         settled.unwrap_or_else(|error| self.raise(id, term, error));
         let thread = &mut self.threads[id];
@@ -121,19 +89,56 @@ impl Machine {
         Ok(Rule::Reply.at(term))
     }
 
+    /// Takes in a tool's result or any failure: the call ends, is sent again, or is left in doubt.
+    fn settle_other(&mut self, plan: &Plan, id: ThreadId, reply: Reply) -> Result<(), Error> {
+        let request = self.threads[id].pending()?;
+        let (action, deadline) = (request.action, request.deadline);
+        let is_irreversible = plan.tool_class(action) == Some(ToolClass::Irreversible);
+        self.halted |= matches!(reply, Reply::Interrupted);
+        match (&plan.program[action].kind, reply) {
+            (_, Reply::Failed(failure))
+                if !is_irreversible
+                    && let Some(delay) = self.retry_delay(plan, request, &failure) =>
+            {
+                self.outbox.push_back(request.ticket);
+                let request = self.keep_waiting(id, Progress::Committed)?;
+                (request.retries, request.delay_ms) = (request.retries + 1, delay);
+            }
+            (ActionKind::Model(_) | ActionKind::Tool(_), Reply::Interrupted)
+                if !is_irreversible =>
+            {
+                self.give_up(plan, id, true);
+                let request = self.threads[id].pending_mut()?;
+                (request.queued, request.retries, request.delay_ms) = (false, 0, 0);
+                self.hold(id)?;
+            }
+            (_, reply) => match self.failure_or_result(plan, id, action, deadline, reply) {
+                (reach, Err(error)) if is_irreversible && reach != Reach::Refused => {
+                    self.keep_waiting(id, Progress::InDoubt)?.doubt = Some(error.into());
+                }
+                (reach, result) => {
+                    let usage = self.release(plan, id, reach);
+                    self.conclude(plan, id, result, usage)?;
+                }
+            },
+        }
+        Ok(())
+    }
+
     /// What a reply that is no model's answer comes to.
     fn failure_or_result(
         &mut self,
         plan: &Plan,
         id: ThreadId,
-        request: &Request,
+        called: ActionId,
+        deadline: Option<u64>,
         reply: Reply,
     ) -> (Reach, Result<Value, Error>) {
-        let action = &plan.program[request.action];
+        let action = &plan.program[called];
         let name = &action.name;
         let (reach, error) = match reply {
             Reply::Value(value) if matches!(action.kind, ActionKind::Tool(_)) => {
-                return (Reach::Reached(None), self.tool_result(request.action, value));
+                return (Reach::Reached(None), self.tool_result(called, value));
             }
             Reply::Failed(failure) => {
                 let kind = match (&*failure.kind, &action.kind) {
@@ -151,14 +156,12 @@ impl Machine {
             }
             Reply::TimedOut => {
                 // A timer may fire a little early by the host's clock.
-                self.cost.millis = self.cost.millis.max(request.deadline.unwrap_or(0));
+                self.cost.millis = self.cost.millis.max(deadline.unwrap_or(0));
                 let mut limits = self
                     .scopes_of(id)
                     .filter(|(scope, _)| *scope != 0)
                     .map(|(_, scope)| scope.account.deadline);
-                let error = match request.deadline.is_some()
-                    && limits.any(|deadline| deadline == request.deadline)
-                {
+                let error = match deadline.is_some() && limits.any(|limit| limit == deadline) {
                     true => Error::new(
                         "limit",
                         format!("a flow's limit of seconds ran out while it waited for `{name}`"),
@@ -200,35 +203,29 @@ impl Machine {
         (delay <= MAX_RETRY_AFTER_MS && is_in_time).then_some(delay)
     }
 
-    fn keep_waiting(
-        &mut self,
-        id: ThreadId,
-        request: Request,
-        progress: Progress,
-    ) -> Result<(), Error> {
+    fn keep_waiting(&mut self, id: ThreadId, progress: Progress) -> Result<&mut Request, Error> {
         let thread = &mut self.threads[id];
-        (thread.control, thread.request) =
-            (Control::Waiting, Some(Request { progress, ..request }));
-        Ok(())
+        thread.control = Control::Waiting;
+        let request = thread.pending_mut()?;
+        request.progress = progress;
+        Ok(request)
     }
 
     /// Ends a commit with its result or its failure.
+    #[inline]
     pub(super) fn conclude(
         &mut self,
         plan: &Plan,
         id: ThreadId,
-        request: &Request,
         result: Result<Value, Error>,
         usage: Option<Usage>,
     ) -> Result<(), Error> {
         let kind = if result.is_ok() { EventKind::Result } else { EventKind::Failed };
-        self.emit(request, kind, |event| {
+        self.emit(id, kind, |event, _| {
             event.value = Some(result.as_ref().map_or_else(Error::to_value, Value::clone));
             event.usage = usage;
         });
-        self.threads[id].control = Control::Return(result?);
-        self.advance_monitors(plan, id, request, false, Monitor::succeed);
-        Ok(())
+        self.succeed(plan, id, result?, false)
     }
 
     /// Gives a handled request the value that its arm resumed with.
@@ -240,23 +237,37 @@ impl Machine {
         value: Value,
     ) -> Result<(), Error> {
         let result = match plan.program[request.action].kind {
-            ActionKind::Approve => self.decision(&request, value == Value::Bool(true))?,
+            ActionKind::Approve => decision(&request, value == Value::Bool(true))?,
             ActionKind::Trust => request.argument.field("value").cloned().unwrap_or_default(),
             ActionKind::Model(_) => self.threads[id].answer(value),
             _ => value,
         };
-        self.threads[id].control = Control::Return(result);
-        self.advance_monitors(plan, id, &request, true, Monitor::succeed);
-        Ok(())
+        self.threads[id].request = Some(request);
+        self.succeed(plan, id, result, true)
     }
 
-    fn decision(&self, request: &Request, granted: bool) -> Result<Value, Error> {
-        match granted {
-            true => Ok(request.argument.clone()),
-            false => Err(Error::new(
-                "rejected",
-                format!("the approval of {} was refused", excerpt(&request.argument)),
-            )),
+    /// Ends a thread's request with its result.
+    fn succeed(
+        &mut self,
+        plan: &Plan,
+        id: ThreadId,
+        result: Value,
+        handled: bool,
+    ) -> Result<(), Error> {
+        if self.is_policed(&self.threads[id]) {
+            self.advance_monitors(plan, id, handled, Monitor::succeed)?;
         }
+        let thread = &mut self.threads[id];
+        thread.request = None;
+        thread.control = Control::Return(result);
+        Ok(())
     }
+}
+
+fn decision(request: &Request, granted: bool) -> Result<Value, Error> {
+    if granted {
+        return Ok(request.argument.clone());
+    }
+    let message = format!("the approval of {} was refused", excerpt(&request.argument));
+    Err(Error::new("rejected", message))
 }

@@ -41,6 +41,7 @@ pub(super) struct Thread {
 }
 
 impl Thread {
+    #[inline]
     pub fn can_move(&self) -> bool {
         match self.control {
             Control::Waiting | Control::Held | Control::Ended => false,
@@ -54,11 +55,31 @@ impl Thread {
         self.request.as_ref().map_or(TermId(0), |request| request.term)
     }
 
+    /// Its request, which stays where it is from the gate to its end.
+    #[inline]
+    pub fn pending(&self) -> Result<&Request, Error> {
+        self.request.as_ref().ok_or_else(no_request)
+    }
+
+    #[inline]
+    pub fn pending_mut(&mut self) -> Result<&mut Request, Error> {
+        self.request.as_mut().ok_or_else(no_request)
+    }
+
+    pub fn take_pending(&mut self) -> Result<Request, Error> {
+        self.request.take().ok_or_else(no_request)
+    }
+
+    #[inline]
     pub fn take_position(&mut self) -> Position {
         let position = self.next.clone();
         self.next.index += 1;
         position
     }
+}
+
+fn no_request() -> Error {
+    Error::stuck("a request")
 }
 
 /// C. `Eval`, `Apply` and `Iterate` read their term in the thread's environment.

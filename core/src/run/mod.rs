@@ -39,7 +39,7 @@ pub use crate::machine::{
 use crate::machine::{Input, Machine, Progress};
 use crate::policy::{self, Clause};
 use crate::program::Program;
-use crate::syntax::ast::{ToolClass, TypeExpr};
+use crate::syntax::ast::TypeExpr;
 use crate::syntax::parse_spec;
 use crate::value::{Text, Value};
 
@@ -130,7 +130,7 @@ impl Run {
             machine: Machine::new(plan, input.clone(), &store, now)?,
             header: Header { run: id, time: now, input, store },
             recorder: (!unrecorded).then(Recorder::default),
-            inbox: VecDeque::new(),
+            inbox: VecDeque::with_capacity(1),
             replay: None,
             outstanding: 0,
             must_flush: false,
@@ -264,11 +264,13 @@ impl Run {
     }
 
     /// A cancelled run still takes in the replies that it was given, and then stops where it is.
+    #[inline]
     fn is_cut_short(&self) -> bool {
         self.cancelled && self.inbox.is_empty() && !self.machine.has_reply()
     }
 
     /// What to do when no branch can move. `None` means that one can again.
+    #[inline]
     fn attend(&mut self) -> Option<Poll> {
         self.outstanding -= core::mem::take(&mut self.machine.abandoned);
         if let Some(ticket) = self.machine.aborts.pop() {
@@ -294,18 +296,20 @@ impl Run {
 
     /// Hands the next committed call to the host, once its intent is durable.
     fn send(&mut self) -> Option<Poll> {
-        while let Some(&ticket) = self.machine.outbox.front() {
-            let progress = self.machine.progress(ticket);
-            if progress == Some(Progress::Committed) && self.changes_world(ticket) {
-                self.record(ticket, |id, hash| Entry::Intent { id, hash });
-                self.machine.set_progress(ticket, Progress::Intended);
-                return Some(Poll::Flush);
-            }
-            self.machine.outbox.pop_front();
-            if let Some(Progress::Committed | Progress::Intended) = progress {
-                self.machine.set_progress(ticket, Progress::Sent);
-                self.outstanding += 1;
-                return Some(Poll::Call(ticket));
+        while let Some(ticket) = self.machine.outbox.pop_front() {
+            match self.machine.progress_mut(ticket) {
+                Some((true, progress @ Progress::Committed)) => {
+                    *progress = Progress::Intended;
+                    self.machine.outbox.push_front(ticket);
+                    self.record(ticket, |id, hash| Entry::Intent { id, hash });
+                    return Some(Poll::Flush);
+                }
+                Some((_, progress @ (Progress::Committed | Progress::Intended))) => {
+                    *progress = Progress::Sent;
+                    self.outstanding += 1;
+                    return Some(Poll::Call(ticket));
+                }
+                _ => {}
             }
         }
         None
@@ -315,7 +319,8 @@ impl Run {
     fn receive(&mut self, ticket: Ticket, reply: Reply, at: u64) {
         // A value too deep or too large for the machine could not be read back from the journal.
         let reply = if reply.fits() { reply } else { Reply::too_large() };
-        self.must_flush |= self.changes_world(ticket);
+        self.must_flush |=
+            self.machine.progress_mut(ticket).is_some_and(|(changes_world, _)| changes_world);
         self.record(ticket, |id, hash| Entry::Reply { id, hash, at, reply: reply.clone() });
         self.machine.feed(Input::Reply { ticket, reply, at });
     }
@@ -328,18 +333,14 @@ impl Run {
         }
     }
 
-    fn changes_world(&self, ticket: Ticket) -> bool {
-        self.machine.tool_class(ticket).is_some_and(|class| class != ToolClass::Readonly)
-    }
-
     /// Notes that the host no longer has a call. It is false if the host did not have it.
     fn take_back(&mut self, ticket: Ticket, progress: Progress) -> bool {
-        let was_sent = self.machine.progress(ticket) == Some(Progress::Sent);
-        if was_sent {
-            self.machine.set_progress(ticket, progress);
-            self.outstanding -= 1;
-        }
-        was_sent
+        let Some((_, sent @ Progress::Sent)) = self.machine.progress_mut(ticket) else {
+            return false;
+        };
+        *sent = progress;
+        self.outstanding -= 1;
+        true
     }
 
     fn waiting(&self) -> Vec<Waiting> {
