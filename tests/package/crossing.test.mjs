@@ -65,3 +65,33 @@ test("a tool's id is its position, and a copy of its context keeps the key", asy
     ids.map((id) => [id, `${run}/${id}`, false]),
   );
 });
+
+test("requests that repeat messages are whole, and a host may change each", async () => {
+  const program = compile(`
+    memory chat { size: 4 }
+    tool look: { word: Str } -> [Str] readonly
+    agent ask: Str -> { answer: Str } { system: "Be brief.", tools: [look] }
+    agent other { system: "Be long." }
+    let turn = Memory(ask >> \\reply. reply.answer, chat) >> Pair(other, other) >> Fst
+    let main = Loop(turn, \\x. false, 5)`);
+  const [sent, committed] = [[], []];
+  const spoil = (data) => {
+    for (const name of Object.keys(data)) {
+      if (typeof data[name] === "object") spoil(data[name]);
+      else data[name] = "spoilt";
+    }
+  };
+  const model = (request) => {
+    const turns = request.messages.filter(({ role }) => role === "tool").length;
+    const toolCalls = [{ name: "look", arguments: { word: "same" } }];
+    const reply = turns < 3 ? { toolCalls } : `{"answer":"${sent.length % 2}"}`;
+    sent.push(structuredClone(request));
+    const { agent } = request;
+    spoil(request);
+    return agent === "ask" ? reply : "again";
+  };
+  const onEvent = ({ request }) => request && committed.push(request);
+  const outcome = await program.run("again", { model, tools: { look: () => ["a"] }, onEvent });
+  assert.equal(outcome.cost.calls, 30);
+  assert.deepEqual(sent, committed);
+});

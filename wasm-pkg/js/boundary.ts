@@ -6,6 +6,8 @@ const LONE_SURROGATE = /\\\\|\\ud[89a-f][0-9a-f]{2}/g;
 
 /** A number that may be beyond 2^53, or text that looks like one. */
 const LONG_NUMBER = /(?:^|[:,[])\s*-?\d{16}/;
+/** Quicker to rule out, since a search for it can skip ahead. */
+const LONG_DIGITS = /\d{16}/;
 const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
 
 /** What `JSON.stringify` writes for NaN, for a `Map` or a `Set`, and for a number past 2^53. */
@@ -64,7 +66,7 @@ export function argumentJson(name: string, value: unknown): string {
 
 /** Reads a binding's JSON. An `Int` that a number can't hold exactly becomes a `bigint`. */
 export function fromJson<T>(json: string): T {
-  if (!LONG_NUMBER.test(json)) return JSON.parse(json);
+  if (!LONG_DIGITS.test(json) || !LONG_NUMBER.test(json)) return JSON.parse(json);
   const isLong = (token: string) => /^-?\d+$/.test(token) && !Number.isSafeInteger(Number(token));
   const marked = json.replace(STRING_OR_NUMBER, (token) =>
     isLong(token) ? `"${DIGITS}${token}"` : token,

@@ -24,6 +24,8 @@ use crate::value::{Env, MAX_BYTES, TermId, Text, Value};
 #[derive(Clone, Debug)]
 pub(super) struct Conversation {
     pub request: ModelRequest,
+    /// The request's size, kept as it grows.
+    pub bytes: u64,
     repairs: u32,
     tools: Option<Box<ToolUse>>,
 }
@@ -96,7 +98,8 @@ impl Machine {
         let tools = (!agent.tools.is_empty())
             .then(|| Box::new(ToolUse { input: input.clone(), ..ToolUse::default() }));
         let has_tools = tools.is_some();
-        thread.conversation = Some(Conversation { request, repairs: agent.repairs, tools });
+        let (bytes, repairs) = (request.bytes(), agent.repairs);
+        thread.conversation = Some(Conversation { request, bytes, repairs, tools });
         if !has_tools {
             return self.perform(plan, id, at, action, input);
         }
@@ -234,6 +237,11 @@ impl Machine {
 }
 
 impl Conversation {
+    fn add(&mut self, message: Message) {
+        self.bytes += message.bytes();
+        self.request.turns.push(message);
+    }
+
     /// Reads a call of `terminate`, unless that is a real tool, as a plain answer. Beside other
     /// calls it is left to be refused, since the answer may count on calls that were never made.
     fn take_terminate(&self, reply: &mut ModelReply) {
@@ -291,7 +299,7 @@ impl Conversation {
         }
         (tools.calls, tools.served) = (reply.tool_calls.clone(), 0);
         let said = Message::new(Role::Assistant, reply.text.clone());
-        self.request.turns.push(Message { tool_calls: reply.tool_calls, echo: reply.echo, ..said });
+        self.add(Message { tool_calls: reply.tool_calls, echo: reply.echo, ..said });
         Ok(reply.text.into())
     }
 
@@ -304,9 +312,9 @@ impl Conversation {
         let correction = format!(
             "That reply can't be used: {problem}. Reply again with only JSON that fits this schema: {schema}"
         );
-        self.request.turns.push(Message::new(Role::Assistant, reply.text.clone()));
-        self.request.turns.push(Message::new(Role::User, correction.into()));
-        agent.max_input_bytes.is_none_or(|most| self.request.bytes() <= most.into())
+        self.add(Message::new(Role::Assistant, reply.text.clone()));
+        self.add(Message::new(Role::User, correction.into()));
+        agent.max_input_bytes.is_none_or(|most| self.bytes <= most.into())
     }
 }
 
@@ -351,7 +359,7 @@ impl Thread {
         };
         let message =
             Message { tool_call_id, is_error, ..Message::new(Role::Tool, content.clone()) };
-        self.conversation.iter_mut().for_each(|talk| talk.request.turns.push(message.clone()));
+        self.conversation.iter_mut().for_each(|talk| talk.add(message.clone()));
         Ok(content.into())
     }
 
@@ -374,7 +382,7 @@ impl Thread {
             .as_ref()
             .zip(plan.agent(action))
             .ok_or_else(|| Error::stuck("a conversation"))?;
-        let bytes = talk.request.bytes();
+        let bytes = talk.bytes;
         if let Some(most) = agent.max_input_bytes.filter(|most| bytes > u64::from(*most)) {
             let message = format!(
                 "the request of `{}` is {bytes} bytes, and its `max_input_bytes` is {most}",

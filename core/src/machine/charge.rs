@@ -69,8 +69,7 @@ impl Machine {
             Reach::Reached(_) => {
                 cost.estimated += 1;
                 let most_output = u64::from(agent.profile.max_tokens);
-                let input_bytes =
-                    thread.conversation.as_ref().map_or(0, |talk| talk.request.bytes());
+                let input_bytes = thread.conversation.as_ref().map_or(0, |talk| talk.bytes);
                 let input = input_bytes.div_ceil(4).min(request.reserved[1] - most_output);
                 let output = output_bytes.div_ceil(4).min(most_output);
                 Usage {

@@ -30,6 +30,7 @@ mod view;
 #[cfg(feature = "lambda")]
 pub(crate) mod witness;
 
+use alloc::boxed::Box;
 use alloc::collections::{BTreeMap, VecDeque};
 use alloc::format;
 use alloc::sync::Arc;
@@ -84,11 +85,12 @@ pub struct Machine {
     /// In a snapshot, how many of the original's `inputs` it has had.
     logged: usize,
     in_flight: u32,
-    last: Option<Transition>,
+    /// Boxed, like `fatal`, since most runs never have one and many may be suspended at once.
+    last: Option<Box<Transition>>,
     bounds: Vec<BoundHit>,
     unmet: Vec<Text>,
     /// The error that the run is being wound up for, which nothing can catch.
-    fatal: Option<Error>,
+    fatal: Option<Box<Error>>,
     result: Option<Result<Value, Error>>,
     /// Whether calls are held until the run is resumed.
     pub(crate) halted: bool,
@@ -204,7 +206,7 @@ impl Machine {
 
     /// The last step, if the machine is being stepped one at a time.
     pub fn last(&self) -> Option<&Transition> {
-        self.last.as_ref()
+        self.last.as_deref()
     }
 
     /// The cost so far.
@@ -246,8 +248,9 @@ impl Machine {
         };
         let Moved { rule, term, label } = self.transition(&plan, branch);
         let (site, cost) = (site.unwrap_or(term), self.cost.since(&before));
-        self.last = Some(Transition { rule, term, site, label, branch: branch as u32, cost });
-        self.last
+        let step = Transition { rule, term, site, label, branch: branch as u32, cost };
+        **self.last.get_or_insert_with(|| step.into()) = step;
+        Some(step)
     }
 
     /// Steps until no branch can move. It is false if the fuel ran out first.
@@ -267,20 +270,25 @@ impl Machine {
     }
 
     /// The step function.
+    #[inline]
     fn transition(&mut self, plan: &Plan, id: ThreadId) -> Moved {
         self.steps += 1;
         if self.steps > plan.settings.step_limit && self.fatal.is_none() {
-            let message =
-                format!("the run reached its limit of {} steps", plan.settings.step_limit);
-            self.fatal = Some(Error::new("step_limit", message));
-            // The reply in hand is already in the journal, so it is paid for first.
-            if matches!(self.threads[id].control, Control::Replied(_)) {
-                self.dispatch(plan, id);
-            }
-            self.cancel(0);
-            return Rule::Raise.at(plan.program.main);
+            return self.reach_step_limit(plan, id);
         }
         self.dispatch(plan, id)
+    }
+
+    #[cold]
+    fn reach_step_limit(&mut self, plan: &Plan, id: ThreadId) -> Moved {
+        let message = format!("the run reached its limit of {} steps", plan.settings.step_limit);
+        self.fatal = Some(Error::new("step_limit", message).into());
+        // The reply in hand is already in the journal, so it is paid for first.
+        if matches!(self.threads[id].control, Control::Replied(_)) {
+            self.dispatch(plan, id);
+        }
+        self.cancel(0);
+        Rule::Raise.at(plan.program.main)
     }
 
     #[inline]
@@ -319,7 +327,7 @@ impl Machine {
         thread.control = Control::Unwind(Exit::Error(error).into());
     }
 
-    #[inline]
+    #[inline(always)]
     fn next_thread(&mut self) -> Option<ThreadId> {
         while let Some(&id) = self.ready.last() {
             if self.threads.get(id).is_some_and(Thread::can_move) {
@@ -327,8 +335,12 @@ impl Machine {
             }
             self.ready.pop();
         }
-        while self.recheck {
-            let Some(&ticket) = self.held.front().filter(|_| !self.halted) else { break };
+        if self.recheck { self.next_held() } else { None }
+    }
+
+    /// The oldest held request's thread, which gets another try.
+    fn next_held(&mut self) -> Option<ThreadId> {
+        while let Some(&ticket) = self.held.front().filter(|_| !self.halted) {
             match self.holder(ticket) {
                 Some((id, thread)) if matches!(thread.control, Control::Held) => {
                     self.ready.push(id);

@@ -140,7 +140,7 @@ impl Machine {
         if id != 0 {
             return self.end_branch(plan, id, Err(exit));
         }
-        let mut error = match (self.fatal.clone(), exit) {
+        let mut error = match (self.fatal.as_deref().cloned(), exit) {
             (Some(error), _) | (None, Exit::Error(error)) => error,
             _ => Error::stuck("a handler to finish"),
         };

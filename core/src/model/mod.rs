@@ -154,7 +154,7 @@ impl Message {
         Message { role, content, tool_calls, tool_call_id: None, is_error: false, echo: None }
     }
 
-    fn bytes(&self) -> u64 {
+    pub(crate) fn bytes(&self) -> u64 {
         let calls = self.tool_calls.iter().map(|call| call.bytes() + MESSAGE_FRAMING);
         let id = self.tool_call_id.as_ref().map_or(0, Text::len);
         let echo = self.echo.as_ref().map_or(0, |echo| echo.to_json().len());

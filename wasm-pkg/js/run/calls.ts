@@ -85,8 +85,10 @@ export class ActionContext implements ToolContext {
     this.repeatable = tool?.repeatable ?? false;
     this.#flight = flight;
     this.#run = run;
+    if (tool?.readonly) return;
     // A copy of the context must not lose what keeps an effect from happening twice.
-    if (!tool?.readonly) Object.defineProperties(this, OWN_GETTERS);
+    Object.defineProperty(this, "signal", OWN_SIGNAL);
+    Object.defineProperty(this, "idempotencyKey", OWN_KEY);
   }
 
   get signal(): AbortSignal {
@@ -99,10 +101,8 @@ export class ActionContext implements ToolContext {
 }
 
 const { signal, idempotencyKey } = Object.getOwnPropertyDescriptors(ActionContext.prototype);
-const OWN_GETTERS = {
-  signal: { ...signal, enumerable: true },
-  idempotencyKey: { ...idempotencyKey, enumerable: true },
-};
+const OWN_SIGNAL = { ...signal, enumerable: true };
+const OWN_KEY = { ...idempotencyKey, enumerable: true };
 
 /** The core's `Reply` for a call that threw, as JSON. */
 export function failed(thrown: unknown): string {

@@ -97,8 +97,8 @@ export class Driver {
     }
     const { handle } = this.#engine;
     const poll = this.#engine.poll();
-    if (this.#host.onEvent)
-      for (const event of fromJson<RunEvent[]>(handle.events())) this.#emit(event);
+    const events = this.#host.onEvent && handle.events();
+    if (events) for (const event of fromJson<RunEvent[]>(events)) this.#emit(event);
 
     switch (poll) {
       case Poll.Model:
@@ -206,20 +206,23 @@ export class Driver {
   #perform(flight: Flight, call: Call) {
     const [host, { id, name }] = [this.#host, call];
     if (call.kind === "tool") return this.#use(flight, call, id, call.value);
-    if (call.kind === "model") {
-      const onDelta = (delta: Delta) => {
-        if (flight.open) this.#emit({ type: "delta", action: name, id, ...delta });
-      };
-      return this.#ask(flight, call.request, host.onEvent && onDelta);
-    }
+    if (call.kind === "model") return this.#ask(flight, call.request, id);
     flight.awaited = Awaited.Decision;
     const question = { id, action: name, value: call.value };
     this.#call(flight, host.approve, host, question, new ActionContext(flight, this.#engine, id));
   }
 
-  #ask(flight: Flight, request: ModelRequest, onDelta?: (delta: Delta) => void) {
+  #ask(flight: Flight, request: ModelRequest, id?: string) {
     const host = this.#host;
+    const onDelta = host.onEvent && this.#relay(flight, request.agent, id ?? this.#engine.callId());
     this.#call(flight, host.model as Model, host, request, new FlightContext(flight, onDelta));
+  }
+
+  /** Turns the pieces of a reply into events, while the reply is wanted. */
+  #relay(flight: Flight, action: string, id: string) {
+    return (delta: Delta) => {
+      if (flight.open) this.#emit({ type: "delta", action, id, ...delta });
+    };
   }
 
   #use(flight: Flight, traits: ToolTraits, id: string, argument: Json) {

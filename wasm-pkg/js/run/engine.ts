@@ -1,11 +1,12 @@
 // One run inside the wasm module, as the driver sees it.
 import { attempt, fromJson, toJson } from "../boundary.js";
 import { misuse } from "../error.js";
-import type { Json, ModelRequest } from "../model.js";
+import type { Json, Message, ModelRequest } from "../model.js";
 import type { Cost, Needs } from "../shapes.js";
 import { Form, Input, type RunHandle } from "../wasm.js";
 import { post } from "./inbox.js";
 import { toolNamed } from "./options.js";
+import { copy, fill } from "./request.js";
 import { checkSpelling } from "./spelling.js";
 import type { Host, Outcome } from "./types.js";
 
@@ -17,12 +18,18 @@ export interface ToolTraits {
   readonly: boolean;
 }
 
-/** A call that the host must make. */
-export type Call = { id: string; name: string; timeout?: number; delay?: number } & (
-  | { kind: "model"; request: ModelRequest }
+/** A call that the host must make, with what a model is asked in some form. */
+type CallOf<Asked> = { id: string; name: string; timeout?: number; delay?: number } & (
+  | ({ kind: "model" } & Asked)
   | ({ kind: "tool"; value: Json } & ToolTraits)
   | { kind: "approval"; value: Json }
 );
+
+/** A call as it crosses. A number stands for that message of the last request. */
+type Described = CallOf<{ messages: (Message | number)[] }>;
+
+/** A call that the host must make. */
+export type Call = CallOf<{ request: ModelRequest }>;
 
 /** What plain calls have in common, by action. A program's runs share it. */
 export type Templates = (ModelRequest | ToolTraits)[];
@@ -47,6 +54,8 @@ export class Engine {
   /** The text that crossed last, in either direction. The handle holds the same text. */
   #last = "";
   readonly #input: string;
+  /** The messages of the last request that was described. The host has only copies of them. */
+  #described: Message[] | undefined;
 
   /**
    * With `restart`, the handle keeps no journal. The run is deterministic, so one that is wanted
@@ -105,7 +114,12 @@ export class Engine {
 
   /** The call that the last poll gave. */
   call(): Call {
-    return fromJson(this.handle.call());
+    const call = fromJson<Described>(this.handle.call());
+    if (call.kind !== "model") return call;
+    const before = this.#described as Message[];
+    const message = (said: Message | number) => (typeof said === "number" ? before[said] : said);
+    this.#described = call.messages.map(message) as Message[];
+    return Object.assign(call, { request: fill(this.#template(), copy(this.#described)) });
   }
 
   /** That call's id. */
@@ -116,14 +130,20 @@ export class Engine {
 
   /** The request of a call that differs from its agent's last only in the user's message. */
   plainRequest(): ModelRequest {
-    const action = this.handle.action();
-    this.templates[action] ??= JSON.parse(this.handle.template()) as ModelRequest;
-    const template = this.templates[action] as ModelRequest;
+    const template = this.#template();
     const system = template.messages[0];
     const user = { role: "user", content: this.offered() as string } as const;
-    const request = { ...template };
-    request.messages = system ? [{ role: "system", content: system.content }, user] : [user];
-    return request;
+    return fill(template, system ? [{ role: "system", content: system.content }, user] : [user]);
+  }
+
+  #template(): ModelRequest {
+    const action = this.handle.action();
+    if (!this.templates[action]) {
+      const [profile, content] = fromJson<[ModelRequest, string?]>(`${this.handle.template()}`);
+      const messages: Message[] = typeof content === "string" ? [{ role: "system", content }] : [];
+      this.templates[action] = { ...profile, messages };
+    }
+    return this.templates[action] as ModelRequest;
   }
 
   /** The tool of a call that differs from that tool's last only in its argument. */

@@ -3,6 +3,7 @@
 #[cfg(feature = "full")]
 mod adapters;
 pub mod boundary;
+mod call;
 #[cfg(feature = "full")]
 mod check;
 #[cfg(feature = "full")]

@@ -1,12 +1,9 @@
-//! A run, for the loop in `js/run/driver.ts`. A plain call crosses as numbers and one value.
+//! A run, for the loop in `js/run/driver.ts`.
 
-use redexa_core::model::{Message, ModelRequest, Profile, Role};
-use redexa_core::program::{ActionId, ActionKind, Program, Prompt};
-use redexa_core::run::{self, Call, CallKind, Failure, Reply, Run, Secrets, Ticket, Timeline};
-use redexa_core::syntax::ast::ToolClass;
-use redexa_core::types::Type;
+use redexa_core::model::Message;
+use redexa_core::program::{ActionId, Program};
+use redexa_core::run::{self, CallKind, Failure, Reply, Run, Secrets, Ticket, Timeline};
 use redexa_core::value::{Text, Value};
-use serde::Serialize;
 use wasm_bindgen::prelude::*;
 
 use super::boundary::{parse, read, refuse, refuse_error, write};
@@ -87,29 +84,13 @@ pub struct Origin {
 pub struct RunHandle {
     engine: Engine,
     origin: Option<Box<Origin>>,
-    secrets: Secrets,
+    pub(super) secrets: Secrets,
     /// The call that the last poll was about.
-    ticket: Ticket,
-    action: ActionId,
+    pub(super) ticket: Ticket,
+    pub(super) action: ActionId,
     pub(super) crossing: Crossing,
-    is_watched: bool,
-}
-
-/// A call, as `Call` in `js/run/engine.ts`.
-#[derive(Serialize)]
-struct Described<'a> {
-    kind: &'static str,
-    id: &'a run::Position,
-    name: &'a str,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    request: Option<&'a ModelRequest>,
-    value: Value,
-    discards: bool,
-    repeatable: bool,
-    readonly: bool,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    timeout: Option<u64>,
-    delay: u64,
+    /// The messages of the last request that was described, which JavaScript still has.
+    pub(super) described: Vec<Message>,
 }
 
 impl RunHandle {
@@ -121,11 +102,11 @@ impl RunHandle {
             ticket: Ticket(0),
             action: ActionId(0),
             crossing: Crossing::default(),
-            is_watched: false,
+            described: Vec::new(),
         }
     }
 
-    fn run(&self) -> &Run {
+    pub(super) fn run(&self) -> &Run {
         match &self.engine {
             Engine::Run(run) => run,
             Engine::Timeline(timeline) => timeline.run(),
@@ -139,46 +120,12 @@ impl RunHandle {
         }
     }
 
-    fn program(&self) -> &Program {
+    pub(super) fn program(&self) -> &Program {
         self.run().machine().program()
     }
 
     fn timeline(&self) -> Option<&Timeline> {
         if let Engine::Timeline(timeline) = &self.engine { Some(timeline) } else { None }
-    }
-
-    fn request(&self) -> Option<&ModelRequest> {
-        let call = self.run().call(self.ticket)?;
-        if let CallKind::Model(request) = call.kind { Some(request) } else { None }
-    }
-
-    /// The one value that sets this call apart from its action's others, if nothing else does.
-    /// Nothing in such a template is nested, so the host may change the copy that it is given.
-    fn plain(&self, call: &Call<'_>) -> Option<(Poll, Value)> {
-        if call.timeout_ms.is_some() || call.delay_ms > 0 {
-            return None;
-        }
-        match (call.kind, &self.program()[call.action].kind) {
-            (CallKind::Tool(_), _) => Some((Poll::Tool, self.secrets.reveal(call.argument))),
-            (CallKind::Model(request), ActionKind::Model(agent)) => {
-                let Profile { schema, labels, tools, .. } = &*request.profile;
-                let is_plain = !self.is_watched
-                    && !matches!(agent.system, Some(Prompt::Template(_)))
-                    && (request.history.is_empty() && request.turns.is_empty())
-                    && (schema.is_none() && labels.is_empty() && tools.is_empty());
-                is_plain.then(|| (Poll::Model, request.user.clone().into()))
-            }
-            _ => None,
-        }
-    }
-
-    fn offer_call(&mut self, ticket: Ticket) -> Option<Poll> {
-        self.ticket = ticket;
-        let call = self.run().call(ticket)?;
-        let (action, (poll, value)) = (call.action, self.plain(&call)?);
-        self.action = action;
-        self.crossing.offer(value);
-        Some(poll)
     }
 
     fn unreadable(&self, ticket: Ticket, problem: String) -> Reply {
@@ -213,43 +160,6 @@ impl RunHandle {
         }
     }
 
-    /// The ticket of the call that the last poll was about.
-    pub fn ticket(&self) -> f64 {
-        self.ticket.0 as f64
-    }
-
-    /// A plain call's action.
-    pub fn action(&self) -> u32 {
-        self.action.0
-    }
-
-    /// That call's id as a number, which crosses for less. It is negative for a call in a branch.
-    #[wasm_bindgen(js_name = callNumber)]
-    pub fn call_number(&self) -> f64 {
-        let id = self.run().call(self.ticket).map(|call| call.id);
-        id.filter(|id| id.branch.is_empty()).map_or(-1.0, |id| id.index.into())
-    }
-
-    /// That call's id.
-    #[wasm_bindgen(js_name = callId)]
-    pub fn call_id(&self) -> String {
-        self.run().call(self.ticket).map(|call| call.id.to_string()).unwrap_or_default()
-    }
-
-    /// That call's request, less the user's message.
-    pub fn template(&self) -> String {
-        let Some(request) = self.request() else { return String::new() };
-        let system = request.system.iter().map(|text| Message::new(Role::System, text.clone()));
-        let (profile, messages) = (&*request.profile, system.collect());
-        #[derive(Serialize)]
-        struct Template<'a> {
-            #[serde(flatten)]
-            profile: &'a Profile,
-            messages: Vec<Message>,
-        }
-        write(&Template { profile, messages })
-    }
-
     /// How the value on offer crosses: a plain call's, or a plain outcome's.
     pub fn form(&mut self) -> Form {
         self.crossing.form()
@@ -258,38 +168,6 @@ impl RunHandle {
     /// The value on offer, in its form.
     pub fn take(&mut self) -> JsValue {
         self.crossing.take()
-    }
-
-    /// That call, whole.
-    pub fn call(&self) -> String {
-        let Some(call) = self.run().call(self.ticket) else { return String::new() };
-        let (kind, name, value) = match call.kind {
-            CallKind::Model(_) => ("model", call.name, Value::Unit),
-            CallKind::Tool(_) => ("tool", call.name, self.secrets.reveal(call.argument)),
-            CallKind::Approval(action) => {
-                ("approval", action.unwrap_or(call.name), call.argument.clone())
-            }
-        };
-        write(&Described {
-            kind,
-            id: call.id,
-            name,
-            request: self.request(),
-            value,
-            discards: matches!(self.program()[call.action].output.bare(), Type::Unit),
-            repeatable: !matches!(call.kind, CallKind::Tool(ToolClass::Irreversible)),
-            readonly: matches!(call.kind, CallKind::Tool(ToolClass::Readonly)),
-            timeout: call.timeout_ms,
-            delay: call.delay_ms,
-        })
-    }
-
-    /// A made-up `Reply` to a call.
-    #[cfg(feature = "full")]
-    #[wasm_bindgen(js_name = mockReply)]
-    pub fn mock_reply(&self, ticket: f64) -> String {
-        let mock = redexa_core::handler::Mock::new(0);
-        write(&self.run().call(Ticket(ticket as u64)).map(|call| mock.reply(self.program(), &call)))
     }
 
     /// Takes an input from the driver. Its text is the first `length` bytes of the inbox or, with
@@ -335,13 +213,13 @@ impl RunHandle {
 
     /// Keeps events from now on.
     pub fn watch(&mut self) {
-        self.is_watched = true;
         self.run_mut().watch();
     }
 
-    /// The events since they were last taken.
-    pub fn events(&mut self) -> String {
-        write(&self.run_mut().take_events())
+    /// The events since they were last taken, if there are any.
+    pub fn events(&mut self) -> Option<String> {
+        let events = self.run_mut().take_events();
+        (!events.is_empty()).then(|| write(&events))
     }
 
     /// The run's id.
