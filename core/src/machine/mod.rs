@@ -147,7 +147,9 @@ impl Machine {
         store: &Value,
         now: u64,
     ) -> Result<Self, Error> {
-        let (main, mut root) = (plan.program.main, Thread::default());
+        // Many runs may be suspended at once, and most wait under a frame or two.
+        let mut root = Thread { frames: Vec::with_capacity(2), ..Thread::default() };
+        let main = plan.program.main;
         root.control = match plan.argument(input)? {
             Some(argument) if plan.is_operand(main) => Control::Apply(main, argument),
             argument => {

@@ -43,8 +43,8 @@ export class Driver {
   #unsynced = false;
   #now = 0;
   #sliceEnd = 0;
-  #resolve!: (outcome: Outcome | undefined) => void;
-  #reject!: (error: unknown) => void;
+  /** A suspended run is smaller for keeping no `reject`. */
+  #resolve!: (outcome: Outcome | undefined | Promise<never>) => void;
 
   /** With a `writer`, the journal is appended to it as the run goes. */
   constructor(engine: Engine, host: Host<object>, writer?: StoreWriter) {
@@ -56,9 +56,8 @@ export class Driver {
 
   /** Goes on until the run stops, and frees it. A stepper's run gives nothing after each step. */
   advance(): Promise<Outcome | undefined> {
-    return new Promise((resolve, reject) => {
+    return new Promise((resolve) => {
       this.#resolve = resolve;
-      this.#reject = reject;
       if (this.#host.signal?.aborted) this.handleEvent();
       this.#wake();
     });
@@ -162,7 +161,7 @@ export class Driver {
 
   /** Stops a run that can't go on, since its journal could not be written. */
   #abandon(error: unknown) {
-    this.#reject(error);
+    this.#resolve(Promise.reject(error));
     this.#end(error);
   }
 

@@ -34,10 +34,16 @@ export type Call = CallOf<{ request: ModelRequest }>;
 /** What plain calls have in common, by action. A program's runs share it. */
 export type Templates = (ModelRequest | ToolTraits)[];
 
-type TapeEntry = [pollsBefore: number, input: Input, ticket: number, text: string, now: number];
-/** Entries end to end, so that a reply allocates nothing. */
-type Tape = TapeEntry[number][];
-const TAPE_STRIDE = 5;
+/** The inputs of a run, newest first. An array would leave a suspended run holding its spare room. */
+interface Tape {
+  earlier: Tape | undefined;
+  /** How many polls came before it. */
+  polls: number;
+  input: Input;
+  ticket: number;
+  text: string;
+  now: number;
+}
 
 /** On the tape, in place of an input, it moves a stepper's cursor. */
 const SEEK = -1 as Input;
@@ -69,7 +75,6 @@ export class Engine {
     private readonly restart?: (id: string) => RunHandle,
   ) {
     this.#input = typeof input === "string" ? input.toWellFormed() : "";
-    if (restart) this.#tape = [];
   }
 
   /** The run's id. A new run gets one only when it is first needed. */
@@ -168,14 +173,19 @@ export class Engine {
 
   /** Gives the run a reply, or another input. */
   feed(input: Input, ticket: number, text: string, now: number) {
-    this.#tape?.push(this.#polls, input, ticket, text, now);
+    this.#record(input, ticket, text, now);
     this.#deliver(input, ticket, text, now);
   }
 
   /** Moves a stepper's cursor. */
   seek(steps: number) {
-    this.#tape?.push(this.#polls, SEEK, steps, "", 0);
+    this.#record(SEEK, steps, "", 0);
     this.handle.seek(steps);
+  }
+
+  #record(input: Input, ticket: number, text: string, now: number) {
+    if (!this.restart) return;
+    this.#tape = { earlier: this.#tape, polls: this.#polls, input, ticket, text, now };
   }
 
   #deliver(input: Input, ticket: number, text: string, now: number) {
@@ -227,7 +237,9 @@ export class Engine {
 
   /** Takes a handle that records in place of one that was freed, and brings it to the same state. */
   protected rebuild(isWatched = false) {
-    const [handle, tape] = [this.restart?.(this.id) as RunHandle, this.#tape as Tape];
+    const inputs: Tape[] = [];
+    for (let tape = this.#tape; tape; tape = tape.earlier) inputs.push(tape);
+    const handle = this.restart?.(this.id) as RunHandle;
     [this.handle, this.#last] = [handle, ""];
     if (this.#secrets) handle.setSecrets(this.#secrets);
     if (isWatched) handle.watch();
@@ -239,8 +251,7 @@ export class Engine {
         if (isWatched) handle.events();
       }
     };
-    for (let at = 0; at < tape.length; at += TAPE_STRIDE) {
-      const [before, input, ticket, text, now] = tape.slice(at, at + TAPE_STRIDE) as TapeEntry;
+    for (const { polls: before, input, ticket, text, now } of inputs.reverse()) {
       pollUntil(before);
       if (input === SEEK) handle.seek(ticket);
       else this.#deliver(input, ticket, text, now);
