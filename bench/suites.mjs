@@ -31,6 +31,22 @@ const overheads = cases("steady", [
   ["router", 8],
 ]);
 
+/** The smaller size of each run in `redexa/features.mjs`. */
+const FEATURE_SIZES = {
+  toolUse: 10,
+  structured: 1000,
+  events: 1000,
+  streaming: 10_000,
+  recorded: 1000,
+  rendered: 1000,
+  forked: 1000,
+  seeks: 1000,
+  remembered: 1000,
+  mapped: 1000,
+  policed: 1000,
+  computed: 1000,
+};
+
 export const suites = {
   speed: {
     unit: "µs per model call",
@@ -104,6 +120,17 @@ export const suites = {
       ].map((name) => peer(name)),
     ],
     cases: cases("steady", [["history", 200, { replyBytes: 1023 }]]),
+  },
+  features: {
+    unit: "ms for a run that uses one feature",
+    contestants: [ours("redexa", "features")],
+    cases: cases(
+      "job",
+      Object.entries(FEATURE_SIZES).flatMap(([name, size]) => [
+        [name, size],
+        [name, size * 10],
+      ]),
+    ),
   },
   journal: {
     unit: "ms",
