@@ -16,6 +16,8 @@ use crate::value::{self, Text};
 const MAX_DEPTH: u32 = 64;
 /// How many entries one collection may have.
 const MAX_ENTRIES: usize = 5000;
+/// How long a file may be.
+const MAX_BYTES: usize = 8 << 20;
 /// How many bytes aliases may add to a file.
 const MAX_ALIASED: usize = 4 << 20;
 
@@ -37,6 +39,10 @@ struct Open {
 
 /// The document in a file, which is null when there is none. Warnings go to `findings`.
 pub fn parse(text: &str, file: u32, findings: &mut Vec<Diagnostic>) -> Result<Node, Diagnostic> {
+    if text.len() > MAX_BYTES {
+        let start = Span { file, start: 0, end: 0 };
+        return Err(Diagnostic::error("E402", start, "the file is longer than 8 MiB"));
+    }
     let offset = |marker: &Marker| marker.byte_offset().unwrap_or(0).min(text.len()) as u32;
     // The frameworks read their files with PyYAML, so prompts must end as they do there.
     let options = granit_parser::options! { block_scalar_eof_without_line_feed: true };

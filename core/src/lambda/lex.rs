@@ -32,7 +32,14 @@ pub(super) struct Token<'a> {
     pub indent: Option<u32>,
 }
 
+/// The longest text that is read, in bytes.
+const MAX_SOURCE: usize = 16 << 20;
+
 pub(super) fn lex(source: &str) -> Result<Vec<Token<'_>>, Diagnostic> {
+    if source.len() > MAX_SOURCE {
+        return Err(Diagnostic::error("E505", Span::default(), "the text is longer than 16 MiB")
+            .hint("give each part that repeats a name, as in `name = term`"));
+    }
     let mut tokens = Vec::with_capacity(source.len() / 2);
     let mut indent = Some(0);
     let mut rest = source;

@@ -7,6 +7,7 @@ mod program;
 mod rules;
 mod sarif;
 
+use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
 
@@ -62,8 +63,18 @@ pub(crate) fn review(
         (found.severity == Severity::Error || !is_silenced && !is_covered)
             && seen.insert((found.code, found.span, found.message.clone()))
     });
+    if let Some(count @ 1..) = findings.len().checked_sub(MAX_FINDINGS) {
+        let is_error = |found: &Diagnostic| found.severity == Severity::Error;
+        let (errors, others): (Vec<_>, Vec<_>) = findings.drain(..).partition(is_error);
+        findings.extend(errors.into_iter().chain(others).take(MAX_FINDINGS));
+        let message = format!("{count} more findings are left out");
+        findings.push(Diagnostic::new(Severity::Info, "W001", Span::default(), message));
+    }
     crate::order::sort_by_key(findings, |found| (found.span.file, found.span.start));
 }
+
+/// How many findings are reported. Errors come before the rest.
+const MAX_FINDINGS: usize = 1000;
 
 /// The checker's warning about `infinity`.
 const UNBOUNDED: &str = "W100";

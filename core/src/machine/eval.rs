@@ -3,6 +3,7 @@
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 
+use super::census::weight;
 use super::thread::{Control, Each, Frame, Installed, Thread, ThreadId};
 use super::{Error, Machine, Plan, Rule, Stepped};
 use crate::library::Builtin;
@@ -164,6 +165,12 @@ impl Machine {
         }
         let stepped = thread.combine(plan, at, term, base);
         thread.operands.truncate(base);
+        if let Control::Return(value) = &thread.control
+            && !matches!(term, Term::Field(..) | Term::Generic(Builtin::Append | Builtin::At, _))
+        {
+            let made = weight(value);
+            self.draw(made);
+        }
         stepped
     }
 }

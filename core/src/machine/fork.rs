@@ -5,6 +5,7 @@ use alloc::collections::BTreeMap;
 use alloc::format;
 use alloc::vec::Vec;
 
+use super::census::{BRANCH_BYTES, SLOT_BYTES};
 use super::eval::{part, within_limits};
 use super::gate::each_scope;
 use super::thread::{Control, Exit, Thread, ThreadId};
@@ -20,8 +21,8 @@ const MAX_THREADS: usize = 1 << 16;
 #[derive(Clone, Debug)]
 pub(super) struct Forked {
     pub term: TermId,
-    env: Env,
-    input: Value,
+    pub env: Env,
+    pub input: Value,
     position: Position,
     pub results: Vec<Option<Value>>,
     pub started: u32,
@@ -45,6 +46,7 @@ impl Machine {
             (_, Some(items)) => items.len(),
             _ => return Err(Error::stuck("a list")),
         };
+        self.draw(width * SLOT_BYTES);
         let thread = &mut self.threads[id];
         let position = thread.take_position();
         if width == 0 {
@@ -93,6 +95,7 @@ impl Machine {
         fork.started += 1;
         fork.running.insert(index, child as u32);
         parent.control = Control::Joining;
+        self.draw(BRANCH_BYTES + size_of_val(&*branch.next.branch));
         self.threads.insert(branch);
         // The parent lies beneath the branch, so it starts the next one as soon as this one waits.
         if self.reconsider(plan, id) && self.ready.last() != Some(&id) {

@@ -125,6 +125,8 @@ impl Machine {
         action: ActionId,
         argument: Value,
     ) {
+        // The argument may be copied, as a prompt or without its undeclared fields.
+        self.draw(argument.bytes() as usize);
         let thread = &mut self.threads[id];
         self.serial = (self.serial + 1) % (1 << (53 - THREAD_BITS));
         thread.control = Control::Request;

@@ -10,6 +10,7 @@ mod agent;
 mod answer;
 mod apply;
 mod call;
+mod census;
 mod charge;
 mod error;
 mod eval;
@@ -78,6 +79,8 @@ pub struct Machine {
     /// The wall clock and the run's own clock, when the run last started or resumed.
     epoch: (u64, u64),
     steps: u64,
+    /// How many bytes of data may be made before the next census.
+    allowance: u32,
     /// The number of requests made, which keeps tickets apart.
     serial: u64,
     /// The number of inputs fed.
@@ -173,6 +176,7 @@ impl Machine {
             cost: Cost::default(),
             epoch: (now, 0),
             steps: 0,
+            allowance: census::MAX_HELD,
             serial: 0,
             fed: 0,
             logged: 0,
@@ -275,22 +279,30 @@ impl Machine {
     #[inline]
     fn transition(&mut self, plan: &Plan, id: ThreadId) -> Moved {
         self.steps += 1;
-        if self.steps > plan.settings.step_limit && self.fatal.is_none() {
-            return self.reach_step_limit(plan, id);
+        if (self.steps > plan.settings.step_limit || self.allowance == 0)
+            && self.fatal.is_none()
+            && let Some(moved) = self.keep_limits(plan, id)
+        {
+            return moved;
         }
         self.dispatch(plan, id)
     }
 
+    /// Starts to wind the run up if it has taken too many steps, or holds too much.
     #[cold]
-    fn reach_step_limit(&mut self, plan: &Plan, id: ThreadId) -> Moved {
-        let message = format!("the run reached its limit of {} steps", plan.settings.step_limit);
-        self.fatal = Some(Error::new("step_limit", message).into());
+    fn keep_limits(&mut self, plan: &Plan, id: ThreadId) -> Option<Moved> {
+        let most = plan.settings.step_limit;
+        let error = match self.steps > most {
+            true => Error::new("step_limit", format!("the run reached its limit of {most} steps")),
+            false => self.take_census()?,
+        };
+        self.fatal = Some(error.into());
         // The reply in hand is already in the journal, so it is paid for first.
         if matches!(self.threads[id].control, Control::Replied(_)) {
             self.dispatch(plan, id);
         }
         self.cancel(0);
-        Rule::Raise.at(plan.program.main)
+        Some(Rule::Raise.at(plan.program.main))
     }
 
     #[inline]

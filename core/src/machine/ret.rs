@@ -3,6 +3,7 @@
 use alloc::format;
 use alloc::vec::Vec;
 
+use super::census::SLOT_BYTES;
 use super::eval::{bind, within_limits};
 use super::thread::{Attempt, Control, Frame, ThreadId};
 use super::{Error, Machine, Moved, Plan, Rule, Stepped, excerpt};
@@ -91,6 +92,8 @@ impl Machine {
                     .find_map(|(pattern, body)| Some((bind(pattern, &value, env.clone())?, *body)));
                 let body;
                 (thread.env, body) = arm.ok_or_else(|| Error::stuck("a value that fits an arm"))?;
+                // A pattern may copy the rest of a list.
+                self.draw(value.as_list().map_or(0, |items| items.len() * SLOT_BYTES));
                 (Rule::Case, Control::Eval(body))
             }
             (Frame::Define(_), Term::Global(global)) => {

@@ -10,6 +10,9 @@ use super::token::{Kind, Token, is_newline};
 
 pub(super) const TRIPLE: &str = "\"\"\"";
 
+/// The most tokens in a text. A tree takes some hundred bytes for each, so this bounds its memory.
+pub(super) const MAX_TOKENS: usize = 4_000_000;
+
 pub(super) struct Lexed {
     /// They end with [`Kind::End`].
     pub tokens: Vec<Token>,
@@ -34,12 +37,14 @@ struct Scanner<'a> {
     tokens: Vec<Token>,
 }
 
-/// Splits a text, which is shorter than 4 GB, into tokens.
+/// Splits a text, which is shorter than 4 GB, into tokens. It stops once past [`MAX_TOKENS`].
 pub(super) fn lex(text: &str) -> Lexed {
-    let tokens = Vec::with_capacity(text.len() / 4);
+    let tokens = Vec::with_capacity(MAX_TOKENS.min(text.len() / 4));
     let mut scanner = Scanner { text, lexer: Kind::lexer(text), templates: Vec::new(), tokens };
     let mut comments = Vec::new();
-    while let Some(kind) = scanner.lexer.next() {
+    while scanner.tokens.len() <= MAX_TOKENS
+        && let Some(kind) = scanner.lexer.next()
+    {
         let span = scanner.lexer.span();
         match kind.unwrap_or(Kind::Stray) {
             Kind::Comment if scanner.templates.is_empty() => comments.push(span),

@@ -2,12 +2,14 @@
 
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
+use core::cell::Cell;
 use core::fmt;
+use core::marker::PhantomData;
 
-use serde::de::{self, MapAccess, SeqAccess, Visitor};
+use serde::de::{self, DeserializeSeed, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::{List, Text, Value};
+use super::{List, MAX_BYTES, Size, TOO_LARGE, Text, Value};
 
 impl Value {
     /// Reads JSON text. An integer past 64 bits is a `Float`, or an error if that would round it.
@@ -80,7 +82,7 @@ impl Serialize for Value {
 
 impl<'de> Deserialize<'de> for Value {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(ValueVisitor)
+        ValueVisitor(&Cell::new(MAX_BYTES)).deserialize(deserializer)
     }
 }
 
@@ -92,9 +94,29 @@ pub(crate) fn long_text<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Te
     }
 }
 
-struct ValueVisitor;
+/// It counts the least size of each part against the limit, since JSON that is all brackets takes
+/// thirty times its length in memory.
+#[derive(Clone, Copy)]
+struct ValueVisitor<'a>(&'a Cell<u32>);
 
-impl<'de> Visitor<'de> for ValueVisitor {
+impl ValueVisitor<'_> {
+    fn spend<E: de::Error>(self, bytes: u32) -> Result<(), E> {
+        self.0.set(self.0.get().checked_sub(bytes).ok_or_else(|| E::custom(TOO_LARGE))?);
+        Ok(())
+    }
+}
+
+impl<'de> DeserializeSeed<'de> for ValueVisitor<'_> {
+    type Value = Value;
+
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Value, D::Error> {
+        let value = deserializer.deserialize_any(self)?;
+        let is_scalar = !matches!(value, Value::List(_) | Value::Record(_));
+        self.spend(if is_scalar { Size::SCALAR } else { Size::EMPTY }.bytes).map(|()| value)
+    }
+}
+
+impl<'de> Visitor<'de> for ValueVisitor<'_> {
     type Value = Value;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -127,7 +149,7 @@ impl<'de> Visitor<'de> for ValueVisitor {
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Value, A::Error> {
         let mut list = List::default();
-        while let Some(item) = items.next_element()? {
+        while let Some(item) = items.next_element_seed(self)? {
             list.push(item);
         }
         Ok(Value::List(list))
@@ -135,7 +157,7 @@ impl<'de> Visitor<'de> for ValueVisitor {
 
     fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<Value, A::Error> {
         let mut fields = Vec::new();
-        while let Some(field) = entries.next_entry::<Text, Value>()? {
+        while let Some(field) = entries.next_entry_seed(PhantomData::<Text>, self)? {
             fields.push(field);
         }
         Ok(Value::Record(fields.into_iter().collect()))

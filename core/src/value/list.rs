@@ -50,6 +50,10 @@ impl List {
         Arc::make_mut(&mut self.0).push(item);
     }
 
+    pub(super) fn address(&self) -> usize {
+        Arc::as_ptr(&self.0).addr()
+    }
+
     pub(super) fn size(&self) -> Size {
         self.0.size
     }

@@ -95,12 +95,27 @@ impl Value {
         self.size().bytes
     }
 
+    /// How many levels of lists and records it has.
+    pub(crate) fn depth(&self) -> u32 {
+        self.size().depth
+    }
+
+    /// Where the content of a long string, a list or a record lies. Copies have one address.
+    pub(crate) fn address(&self) -> usize {
+        match self {
+            Value::Str(text) => text.as_ptr().addr(),
+            Value::List(list) => list.address(),
+            Value::Record(record) => record.address(),
+            _ => 0,
+        }
+    }
+
     fn size(&self) -> Size {
         match self {
             Value::Str(text) => Size { depth: 0, bytes: Size::of_text(text) },
             Value::List(list) => list.size(),
             Value::Record(record) => record.size(),
-            _ => Size { depth: 0, bytes: 4 },
+            _ => Size::SCALAR,
         }
     }
 }
@@ -113,7 +128,8 @@ struct Size {
 }
 
 impl Size {
-    const EMPTY: Size = Size { depth: 1, bytes: 4 };
+    const SCALAR: Size = Size { depth: 0, bytes: 4 };
+    const EMPTY: Size = Size { depth: 1, bytes: 16 };
 
     fn of_text(text: &str) -> u32 {
         u32::try_from(text.len() + 4).unwrap_or(u32::MAX)

@@ -43,6 +43,10 @@ impl Record {
         self.0.fields.iter().map(|(name, value)| (name, value))
     }
 
+    pub(super) fn address(&self) -> usize {
+        Arc::as_ptr(&self.0).addr()
+    }
+
     pub(super) fn size(&self) -> Size {
         self.0.size
     }

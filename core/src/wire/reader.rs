@@ -67,7 +67,7 @@ impl Reader<'_> {
     pub fn push(&mut self, bytes: &[u8], on_delta: &mut dyn FnMut(Delta)) -> Result<(), Failure> {
         self.received += bytes.len();
         if self.received > MAX_BYTES as usize {
-            return Err(self.client.malformed("is longer than 64 MB", ""));
+            return Err(self.client.malformed("is longer than 64 MiB", ""));
         }
         if self.events.is_some() {
             return self.push_events(bytes, on_delta);

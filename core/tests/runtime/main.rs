@@ -6,4 +6,5 @@ mod budgets;
 mod drivers;
 mod durable;
 mod host;
+mod limits;
 mod machine;

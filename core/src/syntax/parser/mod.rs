@@ -16,7 +16,7 @@ use alloc::vec::Vec;
 use core::ops::Range;
 
 use super::ast::{Expr, Module, Name, SpecExpr, TypeExpr};
-use super::lexer::lex;
+use super::lexer::{MAX_TOKENS, lex};
 use super::token::{ITEM_WORDS, Kind, Token, is_newline};
 use crate::diagnostic::Diagnostic;
 use crate::source::Span;
@@ -86,15 +86,16 @@ struct Parser<'a> {
 
 impl<'a> Parser<'a> {
     fn new(text: &'a str, file: u32) -> Self {
-        let refusal = if text.len() > MAX_SOURCE {
-            Some(("the text is longer than 64 MB", "a program must be smaller than that"))
+        let lexed = lex(if text.len() > MAX_SOURCE { "" } else { text });
+        let refusal = if text.len() > MAX_SOURCE || lexed.tokens.len() > MAX_TOKENS {
+            let fact = "the text is longer than 64 MiB or 4 million tokens";
+            Some((fact, "give a program its data as input, and not in its source"))
         } else if text.bytes().take(8).any(|byte| byte == 0) {
             Some(("the file is not UTF-8 text", "it may be UTF-16; save it as UTF-8"))
         } else {
             None
         };
-        let text = if refusal.is_some() { "" } else { text };
-        let lexed = lex(text);
+        let (text, lexed) = if refusal.is_some() { ("", lex("")) } else { (text, lexed) };
         let span = Span { file, start: 0, end: 0 };
         let refusal = refusal.map(|(fact, hint)| Diagnostic::error("E009", span, fact).hint(hint));
         Parser {

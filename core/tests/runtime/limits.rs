@@ -1,0 +1,33 @@
+//! What a run may hold at once.
+
+use crate::host::*;
+
+/// `big` is 16 MiB of text, and `items` is 256 short ones.
+fn host(body: &str) -> Host {
+    let source = format!(
+        r#"agent a
+flow doubled(n: Int) = Loop(\(s: Str). s + s, \s, i. i == n, 99)("a")
+flow main(x: Str) = let big = doubled(24) in let items = split(doubled(8), "") in {body}"#
+    );
+    Host::with(&source, "\"x\"", r#"{"concurrency":999}"#)
+}
+
+#[test]
+fn many_values_that_each_fit_end_the_run() {
+    let lets: String = (0..99).map(|n| format!("let v{n} = big + x in ")).collect();
+    for body in [
+        r"Map(\(c: Str). big + c, 999)(items)",
+        r"Map(\(c: Str). let own = big + c in a(c); own == c, 999)(items)",
+        &format!("handle ({lets}1) with {{ fail(_) => finish 2 }}"),
+    ] {
+        let error = host(body).run.outcome().error.unwrap();
+        assert_eq!(error.to_string(), "too_large: the run holds more than 512 MiB at once");
+    }
+}
+
+#[test]
+fn what_is_shared_or_dropped_does_not_count() {
+    let shared = host(r"Map(\(c: Str). let job = { big, c } in a(c); job.c, 999)(items)");
+    assert_eq!(shared.open().split(' ').count(), 256);
+    assert_eq!(host(r"Loop(\n. big + x; n + 1, \n. n == 50, 99)(0)").end(), "50");
+}
