@@ -46,9 +46,9 @@ function build() {
   });
 }
 
-/** Runs a target at low priority, with a stack little larger than wasm's. */
+/** Runs a target with a stack little larger than wasm's. */
 function libFuzzer(target, folder, args, cpuSeconds = "unlimited") {
-  const script = `ulimit -s 2048; ulimit -t ${cpuSeconds}; nice -n 10 "$@"; s=$?; times; exit $s`;
+  const script = `ulimit -s 2048; ulimit -t ${cpuSeconds}; "$@"; s=$?; times; exit $s`;
   const command = [join(buildDir, host, "release", target), "-artifact_prefix=findings/"];
   const { status, stdout, stderr } = spawnSync(
     "sh",

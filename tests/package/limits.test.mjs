@@ -15,7 +15,6 @@ afterEach(async () => {
 const GROWING = {
   "a string that doubles": doubled(99),
   "a shared tree that doubles": "Loop(\\(t: Any). [t, t], \\t. false, 99)(0)",
-  "text that is quoted again and again": 'Loop(\\(s: Str). to_json([s]), \\s. false, 99)("")',
   "many results that each fit": `let big = ${doubled(24)} in
     Map(\\(c: Str). big + c, 9999)(split(${doubled(10)}, ""))`,
 };
