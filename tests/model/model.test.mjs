@@ -2,7 +2,7 @@
 // wire and the machine, and ask it only what it knows.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { anthropic, compile, openai } from "redexa";
+import { anthropic, compile, openai, openaiResponses } from "redexa";
 import { openDebugger } from "../browser/debugger.mjs";
 import { endpoint } from "./server.mjs";
 
@@ -40,7 +40,7 @@ test("a routed, guarded program", async () => {
   );
 });
 
-for (const api of [openai, anthropic]) {
+for (const api of [openai, openaiResponses, anthropic]) {
   test(`${api.name}: a reply streams in pieces`, async () => {
     const { value, of } = await run(
       `agent a { system: "Answer in one short sentence.", ${SHORT} }\nlet main = a`,
@@ -70,7 +70,7 @@ for (const api of [openai, anthropic]) {
     ];
     // So small a model calls a tool only once it has seen that done.
     const model = ({ messages: [system, ...rest], ...request }, context) =>
-      api({ ...endpoint, stream: api === openai })(
+      api({ ...endpoint, stream: api !== anthropic })(
         { ...request, messages: [system, ...example, ...rest] },
         context,
       );
@@ -89,6 +89,12 @@ test("an answer has its record type", async () => {
   const source = `agent a: Str -> { capital: "Rome" | "Paris", sure: Bool } { ${SHORT} }\nlet main = a`;
   const { value } = await run(source, QUESTION, { model: openai(endpoint) });
   assert.deepEqual([value.capital, typeof value.sure], ["Paris", "boolean"]);
+});
+
+test("two agents use two formats in one run", async () => {
+  const models = { classify: openai(endpoint), atlas: anthropic(endpoint) };
+  const model = (request, context) => models[request.agent](request, context);
+  assert.match((await run(DESK, QUESTION, { model })).value, /Paris/);
 });
 
 test("a cut-off reply and a wrong key are failures that say so", async () => {

@@ -1,7 +1,7 @@
 // What `openai()` and `anthropic()` send, and how they read what comes back.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { anthropic, openai } from "redexa";
+import { anthropic, compile, openai, openaiResponses } from "redexa";
 import { ask, chunk, completion, events, KEY, serve, whole } from "./support/endpoint.mjs";
 
 const USAGE = { inputTokens: 7, outputTokens: 3 };
@@ -285,4 +285,32 @@ test("Anthropic's streamed thinking and tool calls go back unchanged", async () 
     { role: "user", content: results },
   ]);
   assert.deepEqual(sent.tools[0].input_schema, SEARCH.parameters);
+});
+
+test("each agent may have its own endpoint, which gets only its own key and prompt", async (t) => {
+  const text = (type, text) => [{ type, text }];
+  const servers = {
+    a: await serve(t, whole(completion("one"))),
+    b: await serve(t, whole({ content: text("text", "two"), stop_reason: "end_turn" })),
+    c: await serve(
+      t,
+      whole({
+        status: "completed",
+        output: [{ type: "message", content: text("output_text", "three") }],
+      }),
+    ),
+  };
+  const apis = { a: openai, b: anthropic, c: openaiResponses };
+  const model = (request, context) => {
+    const { agent } = request;
+    return apis[agent]({ ...servers[agent].options, apiKey: `key-${agent}` })(request, context);
+  };
+  const program = compile("agent a {}\nagent b {}\nagent c {}\nlet main = a >> b >> c");
+  assert.equal((await program.run("zero", { model })).value, "three");
+  const heard = ({ seen }) => JSON.stringify(seen).match(/\/v1[\w/]+|key-\w|\b(zero|one|two)\b/g);
+  assert.deepEqual(Object.values(servers).map(heard), [
+    ["/v1/chat/completions", "key-a", "zero"],
+    ["/v1/messages", "key-b", "one"],
+    ["/v1/responses", "key-c", "two"],
+  ]);
 });

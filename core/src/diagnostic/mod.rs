@@ -11,7 +11,7 @@ use serde::Serialize;
 
 pub use locate::{Located, Locator, Place, Related, locate};
 pub use nearest::nearest;
-pub(crate) use render::is_unprintable;
+pub(crate) use render::{is_unprintable, one_line, printable_json};
 pub use render::{printable, render};
 
 use crate::source::Span;

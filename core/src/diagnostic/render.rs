@@ -34,12 +34,21 @@ pub fn printable(text: &str) -> String {
     safe
 }
 
-/// Whether a character controls the layout of text, in place of being part of it.
-pub(crate) fn is_unprintable(c: char) -> bool {
-    c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}')
+/// The same JSON, with escapes for the unprintable characters that JSON leaves as they are.
+pub(crate) fn printable_json(json: &str) -> String {
+    let escape = |c| if is_unprintable(c) { format!("\\u{:04x}", c as u32) } else { c.into() };
+    if json.contains(is_unprintable) { json.chars().map(escape).collect() } else { json.into() }
 }
 
-fn one_line(text: &str) -> String {
+/// Whether a character controls the layout of text in place of being part of it, or is one that XML
+/// can't hold.
+pub(crate) fn is_unprintable(c: char) -> bool {
+    c.is_control()
+        || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}')
+}
+
+/// Printable text with no line break.
+pub(crate) fn one_line(text: &str) -> String {
     printable(text).replace('\n', "\\n").replace('\t', "    ")
 }
 

@@ -137,7 +137,10 @@ impl Writer {
     /// Declares a tool. `signature` is all that follows the colon.
     pub fn tool(&mut self, wanted: &str, span: Span, signature: &str, about: &str) -> String {
         let name = self.name(wanted, "host_tool");
-        let lines = about.split(char::is_control).map(str::trim).filter(|line| !line.is_empty());
+        let lines = about
+            .split(crate::diagnostic::is_unprintable)
+            .map(str::trim)
+            .filter(|line| !line.is_empty());
         let doc = joined(lines.map(|line| format!("/// {line}\n")), "");
         self.define(span, format_args!("{doc}tool {name}: {signature}"));
         name

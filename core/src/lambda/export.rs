@@ -10,6 +10,7 @@ use super::derivation::Derivation;
 use super::layout::{Layout, Shape};
 use super::print::Notation;
 use super::redex::{Redex, Rule};
+use crate::diagnostic::{is_unprintable, printable};
 
 /// The forms that a derivation is exported in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
@@ -138,6 +139,7 @@ fn latex_char(c: char) -> String {
         '\\' => "\\textbackslash{}".into(),
         '⌜' => "$\\lceil$".into(),
         '⌝' => "$\\rceil$".into(),
+        _ if is_unprintable(c) => format!("U+{:04X}", c as u32),
         _ => c.into(),
     }
 }
@@ -162,7 +164,8 @@ fn svg(lines: impl Iterator<Item = Line>) -> String {
                 );
             }
             if !text.trim().is_empty() {
-                let text = text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
+                let text =
+                    printable(text).replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
                 let y = top + 21;
                 body += &format!(
                     r#"<text x="{left}" y="{y}" textLength="{length}" fill="{colour}">{text}</text>"#

@@ -109,7 +109,7 @@ pub(super) fn continues_name(c: char) -> bool {
             false
         }
         '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{2069}' => false,
-        '\u{feff}' | '\u{fffd}' => false,
+        '\u{feff}' | '\u{fffd}'..='\u{ffff}' => false,
         _ => !c.is_whitespace(),
     }
 }

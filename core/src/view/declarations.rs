@@ -6,6 +6,7 @@ use alloc::vec::Vec;
 
 use hashbrown::HashSet;
 
+use crate::diagnostic::{printable, printable_json};
 use crate::program::{ActionId, ActionKind, Program};
 use crate::types::{Note, Type};
 use crate::value::{Text, Value};
@@ -27,7 +28,8 @@ pub fn declarations(program: &Program) -> String {
     for (id, action) in (0..).map(ActionId).zip(&program.actions) {
         let ActionKind::Tool(tool) = &action.kind else { continue };
         if let Some(description) = &tool.description {
-            let description = description.replace("*/", "*\\/").replace("\n", "\n     * ");
+            let description =
+                printable(description).replace("*/", "*\\/").replace("\n", "\n     * ");
             tools += &format!("    /** {description} */\n");
         }
         let argument = writer.ty(&action.input);
@@ -63,7 +65,7 @@ impl Writer {
             Type::Bool => "boolean".into(),
             Type::Int | Type::Float => "number".into(),
             Type::Str | Type::Secret => "string".into(),
-            Type::Label(label) => Value::from(label.clone()).to_json(),
+            Type::Label(label) => quoted(label),
             Type::List(item) if matches!(item.shape(), Type::Union(_)) => {
                 format!("({})[]", self.ty(item))
             }
@@ -110,5 +112,9 @@ fn is_free(name: &str) -> bool {
 
 fn key(name: &str) -> String {
     let plain = name.is_ascii() && crate::syntax::is_name(name);
-    if plain { name.into() } else { Value::from(name).to_json() }
+    if plain { name.into() } else { quoted(name) }
+}
+
+fn quoted(text: &str) -> String {
+    printable_json(&Value::from(text).to_json())
 }

@@ -4,6 +4,7 @@ use alloc::format;
 use alloc::string::String;
 
 use super::{Graph, Kind, Way};
+use crate::diagnostic::one_line;
 
 /// One line of a drawing's nodes and boxes.
 enum Line {
@@ -109,7 +110,7 @@ impl Graph {
 /// Mermaid reads HTML, Markdown and directives inside quotes, so punctuation goes as entity codes.
 pub(super) fn mermaid(label: &str) -> String {
     let mut text = String::from(if label.is_empty() { "\" " } else { "\"" });
-    for c in label.chars() {
+    for c in one_line(label).chars() {
         // These two stand for entity codes while Mermaid parses.
         if c.is_ascii_punctuation() || matches!(c, 'ﬂ' | '¶') {
             text += &format!("#{};", u32::from(c));
@@ -122,5 +123,8 @@ pub(super) fn mermaid(label: &str) -> String {
 
 /// Graphviz reads backslash escapes and HTML entities inside quotes.
 pub(super) fn dot(label: &str) -> String {
-    format!("\"{}\"", label.replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;"))
+    format!(
+        "\"{}\"",
+        one_line(label).replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;")
+    )
 }

@@ -21,7 +21,7 @@ export function project(t, files) {
   const folder = scratch(t, files);
   mkdirSync(join(folder, "node_modules"));
   symlinkSync(root, join(folder, "node_modules/redexa"));
-  for (const scope of ["@ai-sdk", "@modelcontextprotocol", "@opentelemetry", "zod"]) {
+  for (const scope of ["@ai-sdk", "@modelcontextprotocol", "@opentelemetry", "@types", "zod"]) {
     symlinkSync(join(root, "node_modules", scope), join(folder, "node_modules", scope));
   }
   return folder;

@@ -34,13 +34,21 @@ export async function readText(path: string): Promise<string> {
   const bytes = await reading(path, path === "-" ? buffer(process.stdin) : readFile(path));
   const mark = bytes.toString("hex", 0, 2);
   const encoding = { fffe: "utf-16le", feff: "utf-16be" }[mark] ?? "utf-8";
+  const name = path === "-" ? "standard input" : `\`${path}\``;
+  let text: string;
   try {
-    const text = new TextDecoder(encoding, { fatal: true }).decode(bytes);
-    if (!text.includes("\0")) return text;
+    text = new TextDecoder(encoding, { fatal: true }).decode(bytes);
   } catch {
-    // Reported below, like a file that decodes but is no text.
+    const line = lineOf("\ufffd", new TextDecoder(encoding).decode(bytes));
+    throw misuse(`line ${line} of ${name} is not UTF-8 text; save it with that encoding`);
   }
-  throw misuse(`\`${path}\` is not UTF-8 text; save it with that encoding`);
+  if (!text.includes("\0")) return text;
+  const remedy = "remove it or, if the text is UTF-16, save it as UTF-8";
+  throw misuse(`line ${lineOf("\0", text)} of ${name} has a NUL character; ${remedy}`);
+}
+
+function lineOf(character: string, text: string): number {
+  return text.slice(0, text.indexOf(character)).split("\n").length;
 }
 
 /** Whether a path names a folder. */

@@ -7,8 +7,8 @@ import type { RedexaError } from "../error.js";
 
 type Style = "bold" | "dim" | "red" | "yellow" | "green" | "cyan";
 
-/** Control characters but tab and newline, and the marks that reorder text. */
-const UNSAFE = /(?![\t\n])[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu;
+/** Control characters but tab and newline, and the marks that break or reorder text. */
+const UNSAFE = /(?![\t\n])[\p{Cc}\u2028-\u202e\u2066-\u2069]/gu;
 
 /** Text with its control characters spelled out, as JSON would spell them. */
 export function safe(text: string): string {

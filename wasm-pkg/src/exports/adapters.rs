@@ -1,5 +1,6 @@
 //! What the adapters in `js/adapters/` and `js/temporal/` need from the core.
 
+use redexa_core::diagnostic::printable;
 use redexa_core::run::{Reply, Secrets};
 use redexa_core::source::Span;
 use redexa_core::syntax::ast::{Item, ItemKind, Module, Name, ToolClass, TypeExpr, TypeKind};
@@ -66,21 +67,15 @@ pub fn declare_tools(tools: &str) -> Result<String, String> {
 fn declare(tool: OutsideTool) -> Item {
     let span = Span::default();
     let ty = |kind| Box::new(TypeExpr { kind, span });
-    let mut doc: Vec<_> = tool
-        .description
-        .iter()
-        .flat_map(|text| text.split(char::is_control))
-        .map(String::from)
-        .collect();
+    let mut doc: Vec<_> =
+        tool.description.iter().flat_map(|text| text.lines()).map(printable).collect();
     // The server still checks what Redexa's schemas can't express.
     let mut checked =
         |schema: Value, part: &str, instead: TypeKind| match Type::from_schema(&schema) {
             Ok(_) => TypeKind::Json(schema),
             Err(refusal) => {
-                doc.push(
-                    format!("Only the server checks its {part}: {refusal}")
-                        .replace(char::is_control, " "),
-                );
+                let note = format!("Only the server checks its {part}: {refusal}");
+                doc.extend(note.lines().map(printable));
                 instead
             }
         };

@@ -1,9 +1,9 @@
 //! Data as λ-terms. Booleans and tuples have their Church encodings; the rest are constants.
 
 use alloc::format;
-use alloc::string::String;
 use alloc::vec::Vec;
 
+use crate::diagnostic::printable_json;
 use crate::lambda::term::{Kind, Term};
 use crate::value::{MAX_DEPTH, Value};
 
@@ -39,11 +39,7 @@ pub fn reflect(value: &Value) -> Term {
         let name = if *truth { "true" } else { "false" };
         return Term::defined(name.into(), selector(&["t", "f"], usize::from(!truth)));
     }
-    // JSON leaves some control characters as they are, and a constant holds none.
-    let mut json = String::new();
-    for c in value.to_json().chars() {
-        if c.is_control() { json += &format!("\\u{:04x}", c as u32) } else { json.push(c) }
-    }
+    let json = printable_json(&value.to_json());
     Term::free(if json.starts_with('"') { json } else { format!("‹{json}›") }.into())
 }
 

@@ -1,0 +1,1 @@
+writer: { role: Writer, goal: Be clear, backstory: You write for a paper. }
