@@ -254,6 +254,21 @@ test("a secret reaches its tool, and nothing else", async () => {
   await assert.rejects(program.run("", { model, tools }), { code: "missing_secret" });
 });
 
+test("a secret is redacted from a URL, however that was encoded", async () => {
+  const program = compile("secret key\ntool get: Secret -> Str readonly\nlet main = get(key)");
+  const key = "a/b+c= é%2";
+  const get = () => {
+    const forms = [
+      encodeURIComponent(key).toLowerCase(),
+      encodeURI(key),
+      new URLSearchParams({ key }),
+    ];
+    throw new Error(forms.join(" "));
+  };
+  const { error } = await program.run(null, { tools: { get }, secrets: { key } });
+  assert.match(error.message, /\[secret key\] \[secret key\] key=\[secret key\]$/);
+});
+
 test("a stream gives events and deltas, and leaving it cancels the run", async () => {
   function model(_, { onDelta }) {
     for (const text of ["h", "i"]) onDelta({ text });

@@ -69,12 +69,22 @@ test("input is text or JSON as its type calls for, from an operand or a pipe", a
   assert.equal((await run(["run", "add.rdx", "[40, 2]"])).stdout, "42\n");
   assert.equal((await run(["run", "same.rdx", '{"a": 1}'])).stdout, '{"a": 1}\n');
   assert.equal((await run(["run", "same.rdx"], { input: "piped λ\n" })).stdout, "piped λ\n");
+  const saved = Buffer.from("\ufeffone\r\ntwo\r\n\r\n", "utf16le");
+  const { stdout } = await run(["run", "same.rdx", "--json"], { input: saved });
+  assert.equal(JSON.parse(stdout).value, "one\ntwo");
   assert.match((await run(["run", "add.rdx", "--mock"])).stderr, /no input was given/);
 });
 
 test("misuse exits with 2 and names its cause", async (t) => {
-  const run = cli(t);
+  const run = cli(t, {
+    "latin.mjs": Buffer.from('\nexport const refund = () => "reçu";', "latin1"),
+    "nul.rdx": "\n\nlet main = 1\0",
+    "prices.json": '{ "m": { "input": "0.15", "output": 1 } }',
+  });
   const cases = [
+    [["run", "refund.rdx", "--mock", "--tools", "latin.mjs"], /line 2 of `latin.mjs` is not UTF-8/],
+    [["check", "nul.rdx"], /line 3 of `nul.rdx` has a NUL/],
+    [["check", "hello.rdx", "--prices", "prices.json"], /a price is a number/],
     [["run", "hello.rdx", "hi"], /needs a model; pass --mock, or an endpoint/],
     [["run", "hello.rdx", "hi", "--mock", "--model", "m"], /can't be used with --model/],
     [

@@ -4,7 +4,7 @@
 // - A `js` block must run, and a `ts` block must pass a strict `tsc` too. A
 //   `console.log(…); // text` line must print that text.
 // - A `console` block's `$ redexa …` lines must print what follows them.
-// - An `sh` block's `redexa` commands must succeed, and its `npm` scripts must exist.
+// - An `sh` block's `redexa` commands must succeed or pause, and its `npm` scripts must exist.
 // - A `lam` block must reach a normal form, a `yaml` or `json` block must parse, and an `html`
 //   block must load in Chromium with no error.
 // - A block with `title="name"` is also a file that the page's other samples can use. Those in
@@ -67,7 +67,9 @@ const runners = {
       if (script) assert(script in scripts || ["install", "pack"].includes(script), line);
       else {
         assert.match(line, /^(.*\| )?(npx )?redexa /, "only these commands can be tried");
-        await succeed("bash", ["-o", "pipefail", "-c", `${SHELL}; ${line}`], { cwd, env });
+        const args = ["--norc", "-o", "pipefail", "-c", `${SHELL}; ${line}`];
+        const { status, stderr } = await exec("bash", args, { cwd, env });
+        assert(status === 0 || status === 3, stderr);
       }
     }
   },

@@ -78,7 +78,9 @@ test("a server's or a config's text declares nothing, and reaches the model as i
 
   const prompt = ODD.replace(/[{}]/g, "");
   const config = { name: ODD, type: "simple", description, systemPrompt: prompt };
-  const printed = api.toSource({ files: { "a.json": JSON.stringify(config) } });
+  const escaped = (c) => `\\u${c.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  const json = JSON.stringify(config).replace(/[^ -~]/g, escaped);
+  const printed = api.toSource({ files: { "a.json": json } });
   await api.compile(printed).run("x", host);
   assert.equal(requests[1].messages[0].content, prompt);
   assert.doesNotMatch(declared + printed, UNPRINTABLE);

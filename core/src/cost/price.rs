@@ -77,12 +77,9 @@ mod per_million {
     }
 
     pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Picodollars, D::Error> {
-        let dollars = f64::deserialize(from)?;
-        if !(0.0..=1e6).contains(&dollars) {
-            return Err(D::Error::custom(
-                "a price is from 0 to 1000000 dollars per million tokens",
-            ));
-        }
+        let dollars = f64::deserialize(from).ok().filter(|it| (0.0..=1e6).contains(it));
+        let wrong = "a price is a number from 0 to 1000000, in dollars per million tokens";
+        let dollars = dollars.ok_or_else(|| D::Error::custom(wrong))?;
         Ok((dollars * 1e6 + 0.5) as Picodollars)
     }
 }

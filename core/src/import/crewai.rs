@@ -94,6 +94,9 @@ pub fn partner_names(name: &str, root: &Node) -> Vec<String> {
 
 pub fn import(w: &mut Writer, files: &Files, root: &Node) {
     let partner = match files.partner(root).transpose() {
+        Ok(Some(partner)) if partner.is_null() => {
+            return w.error("E401", partner.span, "this half of the crew is empty");
+        }
         Ok(partner) => partner,
         Err(error) => return w.findings.push(error.clone()),
     };

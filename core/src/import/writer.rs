@@ -331,6 +331,16 @@ impl Writer {
         self.findings.push(Diagnostic::error(code, span, message));
     }
 
+    /// Reports a value that is none of `known` but close to one, where others are allowed too.
+    pub fn spelling(&mut self, node: &Node, known: &[&str]) {
+        let word = node.text();
+        if let Some(near) = nearest(word, known.iter().copied()).filter(|_| !known.contains(&word))
+        {
+            let error = Diagnostic::error("E404", node.span, format!("unknown value `{word}`"));
+            self.findings.push(error.hint(format!("did you mean `{near}`?")));
+        }
+    }
+
     /// Reports a value of the wrong kind.
     pub fn expected(&mut self, node: &Node, what: &str) {
         self.error("E404", node.span, format!("expected {what}"));

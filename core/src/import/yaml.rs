@@ -53,7 +53,9 @@ pub fn parse(text: &str, file: u32, findings: &mut Vec<Diagnostic>) -> Result<No
     for event in Parser::new_from_str_with_options(text, options) {
         let (event, place) = event.map_err(|error| {
             let at = offset(error.marker());
-            let message = format!("not valid YAML or JSON: {}", error.info());
+            let cause = likely_cause(text, at as usize);
+            let (at, cause) = cause.map_or((at, error.info()), |(at, it)| (at as u32, it.into()));
+            let message = format!("not valid YAML or JSON: {cause}");
             Diagnostic::error("E400", Span { file, start: at, end: at }, message)
         })?;
         let span = Span { file, start: offset(&place.start), end: offset(&place.end) };
@@ -102,6 +104,33 @@ pub fn parse(text: &str, file: u32, findings: &mut Vec<Diagnostic>) -> Result<No
         }
     }
     Ok(document.unwrap_or(Node { content: Content::Null, span: Span { file, start: 0, end: 0 } }))
+}
+
+/// What copying from a page or a chat leaves, and where. The parser stumbles a line or two later.
+fn likely_cause(text: &str, stumbled: usize) -> Option<(usize, &'static str)> {
+    let before = text.get(..stumbled)?;
+    let mut end = before.rmatch_indices('\n').nth(2).map_or(0, |(at, _)| at + 1);
+    let is_json = text.trim_start().starts_with('{');
+    for line in text[end..].split_inclusive('\n') {
+        let content = line.trim_start_matches([' ', '\t', '\u{feff}']);
+        end += line.len();
+        let at = end - content.len();
+        // An indented fence or comment may be part of a prompt.
+        let is_structure = is_json || !line.starts_with([' ', '\t']);
+        if is_structure && content.starts_with("```") {
+            return Some((at, "a Markdown fence is no part of a config"));
+        } else if is_structure && content.starts_with("//") {
+            return Some((at, "`//` starts no comment in either"));
+        }
+        let mut places = [0].into_iter().chain(content.find(':').map(|colon| colon + 1));
+        if let Some(offset) = places.find(|offset| content[*offset..].starts_with('\u{a0}')) {
+            return Some((at + offset, "this is a no-break space, where an ordinary one belongs"));
+        }
+        if end > stumbled {
+            break;
+        }
+    }
+    None
 }
 
 fn scalar(text: &str, plain: bool, tag: Option<&Tag>, span: Span) -> Measured {

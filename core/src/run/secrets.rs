@@ -81,6 +81,9 @@ impl Secrets {
             let parts: Vec<_> =
                 text.split(value.as_str()).map(|part| part.replace(escaped, &mark)).collect();
             text = parts.join(&mark);
+            if text.contains(['%', '+']) {
+                text = replace_in_urls(&text, value, &mark);
+            }
         }
         text
     }
@@ -88,6 +91,32 @@ impl Secrets {
     fn get(&self, name: &str) -> Option<&Text> {
         self.values.iter().find(|(known, _)| known == name).map(|(_, value)| value)
     }
+}
+
+/// Replaces a value as a URL holds it, which a failed request's error often quotes. Encoders differ
+/// in which bytes they escape, so any may be.
+fn replace_in_urls(text: &str, value: &str, mark: &str) -> String {
+    let step = |(at, was_escaped): (usize, bool), wanted: u8| {
+        let escape = text.get(at..at + 3).and_then(|escape| escape.strip_prefix('%'));
+        let byte = *text.as_bytes().get(at)?;
+        if escape.is_some_and(|hex| u8::from_str_radix(hex, 16) == Ok(wanted)) {
+            Some((at + 3, true))
+        } else if (byte, wanted) == (b'+', b' ') {
+            Some((at + 1, true))
+        } else {
+            (byte == wanted).then_some((at + 1, was_escaped))
+        }
+    };
+    let (mut replaced, mut copied) = (String::new(), 0);
+    for (start, _) in text.char_indices() {
+        if start >= copied
+            && let Some((end, true)) = value.bytes().try_fold((start, false), step)
+        {
+            replaced.extend([&text[copied..start], mark]);
+            copied = end;
+        }
+    }
+    replaced + &text[copied..]
 }
 
 /// Maps each scalar of a value, the names of fields included.

@@ -123,12 +123,18 @@ async function inputFor({ handle }: Program, given: string | undefined, isMock =
     throw misuse("the program takes no input");
   }
   const isPiped = given === "-" || (given === undefined && !process.stdin.isTTY);
-  const text = isPiped ? (await readText("-")).replace(/\r?\n$/, "") : given;
+  const text = isPiped ? await readInput() : given;
   if (text || given !== undefined) return fromJson(attempt(() => handle.readInput(text ?? "")));
   if (!isMock) throw misuse(`INPUT is missing; the program takes ${type}`);
   const sample = handle.sampleInput();
   note("mock:", "yellow", `no input was given, so it is ${sample}`);
   return fromJson(sample);
+}
+
+/** Standard input, with the same line ends on any system, and none at its end. */
+async function readInput(): Promise<string> {
+  const lines = (await readText("-")).split(/\r\n?|\n/);
+  return lines.slice(0, lines.findLastIndex((line) => line !== "") + 1).join("\n");
 }
 
 async function readJournal(path: string): Promise<string> {

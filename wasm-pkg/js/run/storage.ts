@@ -116,14 +116,16 @@ export class Storage {
 
 function readSaved(text: string): Saved {
   if (text.trim() === "") return { redexaMemory: FORMAT, regions: {} };
-  let saved: Partial<Saved> | null = null;
+  let saved: Partial<Saved> | null;
   try {
     saved = fromJson(text);
-  } catch {
-    // Reported below, like JSON of another shape.
+  } catch (error) {
+    throw new RedexaError("store", `the store of memory regions is not JSON: ${messageOf(error)}`);
   }
   if (saved?.redexaMemory === FORMAT && saved.regions instanceof Object) return saved as Saved;
   const isNewer = Number(saved?.redexaMemory) > FORMAT;
-  const problem = isNewer ? "is from a newer release of Redexa" : "does not hold memory regions";
+  const problem = isNewer
+    ? "is from a newer release of Redexa"
+    : 'is not `{ "redexaMemory": 1, "regions": … }`';
   throw new RedexaError("store", `the store ${problem}`);
 }

@@ -213,7 +213,12 @@ impl<'a> Session<'a> {
             "SequentialAgent" | "ParallelAgent" => "",
             "LoopAgent" => "max_iterations",
             "Workflow" => "edges",
-            _ => return self.coded(agent, name),
+            _ => {
+                let classes =
+                    ["LlmAgent", "SequentialAgent", "ParallelAgent", "LoopAgent", "Workflow"];
+                self.w.spelling(&agent["agent_class"], &classes);
+                return self.coded(agent, name);
+            }
         };
         self.w.keys(agent, &format!("{COMMON_KEYS} {extra}"), "");
         if class(agent) == "Workflow" {

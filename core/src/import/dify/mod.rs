@@ -25,6 +25,8 @@ pub fn recognises(root: &Node) -> bool {
 }
 
 pub fn import(w: &mut Writer, root: &Node) {
+    let modes = ["workflow", "completion", "chat", "advanced-chat", "agent-chat"];
+    w.spelling(&root["app"]["mode"], &modes);
     let mut app = App {
         w,
         graph: &root["workflow"]["graph"],
