@@ -34,3 +34,12 @@ test("a program with a handler says why it has no λ-term", async (t) => {
   await page.getByText("λ-term", { exact: true }).click();
   await region("λ-term").getByText("handle has no λ-term").waitFor();
 });
+
+test("the λ-term of a long run is reduced as far as its limit", async (t) => {
+  const program = "let main = Loop(\\(x: Str). x, \\x. false, 3000)";
+  const { page, region, press, result } = await openDebugger(t, program);
+  await press("Run");
+  await result();
+  await page.getByText("λ-term", { exact: true }).click();
+  await region("λ-term").getByText("too long or too large to show further").waitFor();
+});

@@ -24,7 +24,7 @@ test("each step moves the frames, the graph and the source together, both ways",
   ]);
   assert.equal(await editor.locator(".step").textContent(), "draft");
   await stepTo("C-Beta");
-  assert.match(await region("State").textContent(), /1 call.*text = "/);
+  assert.match(await region("State").textContent(), /text = ".*1 call/);
 
   await press("Run");
   await region("Result").getByText("No real model was called").waitFor();

@@ -47,6 +47,7 @@ interface Host extends Receiver {
   edited(text: string): void;
   /** Gets the ranges of the lines that have a breakpoint. */
   breakpoints(text: string, lines: Range[]): void;
+  pointed(text: string, at: number | undefined): void;
   format(): void;
   tokens(text: string): Uint32Array;
   hover(text: string, at: number): (Range & { message: string }) | undefined;
@@ -153,6 +154,24 @@ function language(host: Host) {
   ];
 }
 
+/** Tells the page what the pointer or the caret is on, so that it can light that elsewhere. */
+function pointing(host: Host) {
+  let last: number | undefined;
+  const point = ({ state }: EditorView, at?: number) => {
+    if (at !== last) host.pointed(at === undefined ? "" : state.doc.toString(), at);
+    last = at;
+  };
+  return [
+    EditorView.domEventHandlers({
+      mousemove: (event, view) => point(view, view.posAtCoords(event) ?? undefined),
+      mouseleave: (_, view) => point(view),
+    }),
+    EditorView.updateListener.of(({ view, selectionSet, docChanged }) => {
+      if (selectionSet && !docChanged) point(view, view.state.selection.main.head);
+    }),
+  ];
+}
+
 function select(view: EditorView, { from, to }: Range) {
   view.dispatch({ selection: { anchor: from, head: to }, scrollIntoView: true });
   view.focus();
@@ -189,9 +208,10 @@ export class Editor {
       bracketMatching(),
       closeBrackets(),
       language(host),
+      pointing(host),
       keymap.of([
         // The page runs the program on this key.
-        { key: "Mod-Enter", run: () => true },
+        { key: "Mod-Enter", run: () => true, shift: () => true },
         { key: "F9", run: (view) => toggleAt(view, view.state.selection.main.head) },
         ...closeBracketsKeymap,
         ...defaultKeymap,

@@ -35,6 +35,11 @@ impl Mock {
         self
     }
 
+    /// Passes over the next reply in a script, for a call that was answered elsewhere.
+    pub fn skip(&self, name: &str) {
+        self.scripted(name);
+    }
+
     /// The reply to a call. An approval with no script is granted.
     pub fn reply(&self, program: &Program, call: &Call<'_>) -> Reply {
         match call.kind {

@@ -60,10 +60,19 @@ impl Timeline {
     /// What the letters of its rule stood for, in the step that led to the cursor.
     pub fn premises(&self) -> Vec<(&'static str, String)> {
         let Some(step) = self.cursor().checked_sub(1) else { return Vec::new() };
-        let mut before = self.snapshots[(step / STRIDE) as usize].clone();
-        let inputs = self.run.machine.inputs.as_deref().unwrap_or(&[]);
-        while before.steps() - self.origin < step && before.step_again(inputs).is_some() {}
-        self.machine().premises(&before)
+        self.machine().premises(&self.machine_at(step))
+    }
+
+    /// A copy of the machine as it was after a step that the run has taken.
+    pub(crate) fn machine_at(&self, step: u64) -> Machine {
+        let mut machine = self.snapshots[(step / STRIDE) as usize].clone();
+        while machine.steps() - self.origin < step && self.repeat_step(&mut machine).is_some() {}
+        machine
+    }
+
+    /// Takes the step that the run took next, in such a copy.
+    pub(crate) fn repeat_step(&self, machine: &mut Machine) -> Option<Transition> {
+        machine.step_again(self.run.machine.inputs.as_deref().unwrap_or(&[]))
     }
 
     /// Moves the cursor one step on, as [`Run::step`] does.

@@ -5,6 +5,7 @@
 pub mod course;
 pub mod draft;
 pub mod link;
+pub mod reply;
 pub mod script;
 
 /// The file name and text of each program in `static/examples`.

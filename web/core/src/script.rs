@@ -3,32 +3,36 @@
 use std::collections::BTreeMap;
 
 use redexa_core::handler::Mock;
-use redexa_core::model::ModelReply;
 use redexa_core::run::Reply;
 use redexa_core::value::Value;
+
+use crate::reply::tool_calls;
+
+/// Each name's replies.
+///
+/// # Errors
+///
+/// What is wrong with the script. An empty one is none.
+pub fn read(script: &str) -> Result<BTreeMap<String, Vec<Value>>, String> {
+    serde_json::from_str(if script.trim().is_empty() { "{}" } else { script })
+        .map_err(|problem| format!("the script must give each name a list of replies: {problem}"))
+}
 
 /// A mock that follows a script, and makes up the other replies from a seed.
 ///
 /// # Errors
 ///
-/// What is wrong with the script. An empty one is none.
+/// Those of [`read`].
 pub fn mock(script: &str, seed: u64) -> Result<Mock, String> {
-    if script.trim().is_empty() {
-        return Ok(Mock::new(seed));
-    }
-    let script: BTreeMap<String, Vec<Value>> = serde_json::from_str(script).map_err(|problem| {
-        format!("the script must give each name a list of replies: {problem}")
-    })?;
-    Ok(script.iter().fold(Mock::new(seed), |mock, (name, replies)| {
+    Ok(read(script)?.iter().fold(Mock::new(seed), |mock, (name, replies)| {
         mock.script(name, replies.iter().map(|value| reply(name, value)))
     }))
 }
 
 fn reply(name: &str, value: &Value) -> Reply {
-    match (value, serde_json::from_str::<ModelReply>(&value.to_json())) {
-        (Value::Bool(granted), _) if name == "approve" => Reply::Approved(*granted),
-        (_, Ok(reply)) if !reply.tool_calls.is_empty() => reply.into(),
-        _ => Reply::Value(value.clone()),
+    match value {
+        Value::Bool(granted) if name == "approve" => Reply::Approved(*granted),
+        _ => tool_calls(&value.to_json()).map_or_else(|| Reply::Value(value.clone()), Reply::from),
     }
 }
 

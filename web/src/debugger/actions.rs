@@ -1,85 +1,107 @@
-//! The run's dealings with the world: its trace, its questions for the user, and its result.
+//! The run's dealings with the world: the Actions pane, and its trace.
 
 use js_sys::futures::JsFuture;
 use redexa_core::model::{ModelRequest, Role};
-use redexa_core::program::{ActionId, ActionKind};
-use redexa_core::run::{Call, CallKind, Error, Event, EventKind, Reply};
-use web_sys::{HtmlInputElement, HtmlTextAreaElement};
+use redexa_core::run::{Event, EventKind};
+use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
-use super::dialog::Dialog;
-use super::driver::Driver;
-use super::format::{plural, pretty};
-use super::machine::spent;
-use super::session::{Action, Session};
+use super::breakpoints::Breakpoint;
+use super::control::{Command, Control, Fold, Panel, Tab};
+use super::format::{count, plural, pretty};
+use super::parts::{Send, badge, button, fact, note, on_toggle, pane_with, press, text};
+use super::pointing::place;
+use super::session::{Action, KEPT_ACTIONS, Session};
 use super::settings::Mode;
-use super::{fact, pane};
-use crate::prose::prose;
+use super::{Debugger, Message, charts};
 
-/// The most requests that the trace shows at once.
-const SHOWN: usize = 50;
+/// The most requests that are listed at once.
+const SHOWN: usize = 30;
 
-/// The requests up to the step on show, each with what had become of it.
-pub fn trace(
-    session: Option<&Session>,
-    on_save: Callback<MouseEvent>,
-    on_open: Callback<String>,
-) -> Html {
-    let (actions, cursor) = session.map_or((&[][..], 0), |it| (&it.actions, it.cursor()));
-    let made = actions.partition_point(|action| action.events[0].0 <= cursor);
-    let first = made.saturating_sub(SHOWN);
-    let body = html! {
-        <>
-            if made == 0 {
-                <p class="note">{"Model calls, tools, memory and approvals appear here as they are requested."}</p>
-            } else if first > 0 {
-                <p class="note">{format!("After {}:", plural(first as u64, "earlier request"))}</p>
+impl Debugger {
+    pub(super) fn actions(&self, context: &Context<Self>, send: &Send) -> Html {
+        let control = &self.control;
+        let tabs = [("Trace", Tab::Trace), ("Waterfall", Tab::Waterfall), ("Cost", Tab::Cost)];
+        let tabs = html! {
+            for (name, tab) in tabs {
+                <button class="quiet tab" aria-pressed={(control.tab == tab).to_string()} onclick={press(send, Command::Tab(tab))}>
+                    {name}
+                </button>
             }
-            <ol>{for (first..made).map(|index| row(index, &actions[index], cursor))}</ol>
-        </>
-    };
-    let onchange = move |event: web_sys::Event| {
-        let (input, on_open) = (event.target_unchecked_into::<HtmlInputElement>(), on_open.clone());
-        let Some(file) = input.files().and_then(|files| files.get(0)) else { return };
-        // Choosing the same file again must count as a change.
-        input.set_value("");
-        yew::platform::spawn_local(async move {
-            let text = JsFuture::from(file.text()).await.ok().and_then(|text| text.as_string());
-            on_open.emit(text.unwrap_or_default());
+        };
+        let bound = self.checked.analysis.as_ref().map(|analysis| &analysis.cost);
+        let body = match (self.session(), control.tab) {
+            (session, Tab::Cost) => bound.map(|bound| charts::cost(session, bound)),
+            (Some(session), _) => requests(control, session, self.settings.mode, send),
+            (None, _) => None,
+        };
+        let body = body.unwrap_or_else(|| {
+            note("Model calls, tools, memory and approvals appear here as they are requested.")
         });
-    };
-    let save = html! {
-        <>
-            <label class="file">{"Open journal"}<input type="file" {onchange} /></label>
-            <button class="quiet" title="Download it, to replay or resume it elsewhere" hidden={session.is_none()} onclick={on_save}>{"Save journal"}</button>
-        </>
-    };
-    pane("Actions", "actions", save, body)
+        let on_open = context.link().callback(Message::OpenJournal);
+        let onchange = move |event: web_sys::Event| {
+            let (input, on_open) =
+                (event.target_unchecked_into::<HtmlInputElement>(), on_open.clone());
+            let Some(file) = input.files().and_then(|files| files.get(0)) else { return };
+            // Choosing the same file again must count as a change.
+            input.set_value("");
+            yew::platform::spawn_local(async move {
+                let text = JsFuture::from(file.text()).await.ok().and_then(|text| text.as_string());
+                on_open.emit(text.unwrap_or_default());
+            });
+        };
+        let footer = html! {
+            <footer>
+                {(!control.originals.is_empty()).then(|| button("quiet", "Undo fork", press(send, Command::Unfork)))}
+                <label class="file">{"Open journal"}<input type="file" {onchange} /></label>
+                {self.session().map(|_| button("quiet", "Save journal", press(send, Command::SaveJournal)))}
+            </footer>
+        };
+        pane_with("Actions", "actions", tabs, body, footer)
+    }
 }
 
-fn row(index: usize, action: &Action, cursor: usize) -> Html {
-    let events = || action.events.iter().filter(|(step, _)| *step <= cursor).map(|it| &it.1);
-    let streams = !action.streamed.is_empty();
+/// The last requests up to the step on show, if there are any.
+fn requests(control: &Control, session: &Session, mode: Mode, send: &Send) -> Option<Html> {
+    let made = session.actions_by(session.cursor());
+    let first = made.len().checked_sub(1)?.saturating_sub(SHOWN - 1);
+    let earlier = first.checked_sub(1).map(|last| {
+        let label = format!("Go back to the {}", plural(first as u64, "earlier request"));
+        button("quiet earlier", &label, press(send, Command::Seek(made[last].step())))
+    });
+    let list = if control.tab == Tab::Waterfall {
+        let is_flipped = control.open.contains(&Fold::OtherAxis);
+        let is_real = mode == Mode::Endpoint || control.wiring.over_http() > 0;
+        let flip = press(send, Command::Open(Fold::OtherAxis, !is_flipped));
+        charts::waterfall(session, &made[first..], is_real != is_flipped, flip)
+    } else {
+        html! { <ol>{for (first..made.len()).map(|index| row(control, session, index, send))}</ol> }
+    };
+    let is_full = made.len() == KEPT_ACTIONS;
+    let full =
+        is_full.then(|| note(&format!("Only the first {} are kept.", count(made.len() as u64))));
+    Some(html! { <>{earlier}{list}{full}</> })
+}
+
+fn row(control: &Control, session: &Session, index: usize, send: &Send) -> Html {
+    let (action, cursor) = (&session.actions[index], session.cursor());
+    let (name, is_open) = (action.name(), control.open.contains(&Fold::Action(index)));
+    let is_edited = session.edited.as_ref() == Some(action.id()) && action.has_reply(cursor);
+    let badges = action.events_by(cursor).iter().map(|(_, event)| describe(event.kind));
+    let badges = badges.chain(is_edited.then_some(("edited", "accent")));
     html! {
-        <li class="action" key={index}>
-            <details>
-                <summary>
-                    <code>{action.events[0].1.action.as_str()}</code>
-                    for event in events() {
-                        <span class={classes!("badge", describe(event.kind).1)}>{describe(event.kind).0}</span>
-                    }
-                </summary>
-                <dl class="facts">{for events().map(details)}</dl>
+        <li class="action" key={index} data-span={place(action.span)} data-action={name.to_string()}>
+            <details open={is_open} ontoggle={on_toggle(send, Fold::Action(index))}>
+                <summary>{text("code", "", name)}{for badges.map(|(word, tint)| badge(tint, word))}</summary>
+                {is_open.then(|| details(control, action, index, cursor, send))}
             </details>
-            if streams {
-                <pre class="note">{&action.streamed}</pre>
-            }
+            {(!action.streamed.is_empty()).then(|| text("pre", "streaming", &pretty(&action.streamed.as_str().into())))}
         </li>
     }
 }
 
 /// An event's name and its tint.
-fn describe(kind: EventKind) -> (&'static str, &'static str) {
+pub fn describe(kind: EventKind) -> (&'static str, &'static str) {
     match kind {
         EventKind::Request => ("request", ""),
         EventKind::Handled => ("handled", "accent"),
@@ -91,23 +113,42 @@ fn describe(kind: EventKind) -> (&'static str, &'static str) {
     }
 }
 
-fn details(event: &Event) -> Html {
-    let name = if event.kind == EventKind::Request { "argument" } else { describe(event.kind).0 };
+fn details(control: &Control, action: &Action, index: usize, cursor: usize, send: &Send) -> Html {
+    let events = action.events_by(cursor);
+    // A model's prompt already holds its argument.
+    let has_prompt = events.iter().any(|(_, event)| event.request.is_some());
+    let stop = Breakpoint::Action(action.name().clone());
+    let title = format!("Stop at each request of {}", action.name());
     html! {
         <>
-            {event.request.as_ref().map(messages)}
-            if let Some(value) = &event.value {
-                {fact(name, html! { <pre>{pretty(value)}</pre> })}
-            }
-            if let Some(usage) = event.usage {
-                {fact("tokens", html! { {format!("{} in, {} out", usage.input_tokens, usage.output_tokens)} })}
-            }
+            <dl class="facts">{for events[usize::from(has_prompt)..].iter().map(|it| facts(&it.1))}</dl>
+            <p class="buttons">
+                {action.has_reply(cursor).then(|| button("", "Edit the reply and fork", press(send, Command::Show(Some(Panel::Fork(index))))))}
+                {button("quiet", "Go to its step", press(send, Command::Seek(action.step())))}
+                {control.breakpoints.switch(stop, "Stop here", &title, send)}
+            </p>
         </>
     }
 }
 
-/// The exact prompt.
-fn messages(request: &ModelRequest) -> Html {
+/// What an event tells of its action.
+pub fn facts(event: &Event) -> Html {
+    let name = if event.kind == EventKind::Request { "argument" } else { describe(event.kind).0 };
+    let value = event.value.as_ref().map(|value| {
+        let is_error = matches!(event.kind, EventKind::Denied | EventKind::Failed);
+        fact(
+            name,
+            text("pre", "", &pretty(value.field("message").filter(|_| is_error).unwrap_or(value))),
+        )
+    });
+    let usage = event.usage.map(|usage| {
+        fact("tokens", format!("{} in, {} out", usage.input_tokens, usage.output_tokens).into())
+    });
+    event.request.as_ref().map(prompt).into_iter().chain(value).chain(usage).collect()
+}
+
+/// All that a model is sent.
+pub fn prompt(request: &ModelRequest) -> Html {
     let messages = request.messages().map(|message| {
         let role = match message.role {
             Role::System => "system",
@@ -118,101 +159,15 @@ fn messages(request: &ModelRequest) -> Html {
         let calls =
             message.tool_calls.iter().map(|it| format!("{}({})", it.name, it.arguments.to_text()));
         let content = Some(pretty(&message.content.into())).filter(|text| !text.is_empty());
-        let lines: Vec<_> = content.into_iter().chain(calls).collect();
-        fact(role, html! { <pre>{lines.join("\n")}</pre> })
+        (role, content.into_iter().chain(calls).collect::<Vec<_>>().join("\n"))
     });
-    messages.collect()
-}
-
-/// The dialog for a call that the user answers.
-pub fn question(call: Call, on_reply: Callback<Reply>, on_close: Callback<()>) -> Html {
-    let key = call.id.to_string();
-    if let CallKind::Model(request) = call.kind {
-        let reply = NodeRef::default();
-        let onsubmit = on_reply.reform({
-            let reply = reply.clone();
-            move |event: SubmitEvent| {
-                event.prevent_default();
-                let text = reply.cast::<HtmlTextAreaElement>().map(|it| it.value());
-                Reply::Text(text.unwrap_or_default().into())
-            }
-        });
-        return html! {
-            <Dialog {key} title={format!("Answer as {}", call.name)} {on_close}>
-                <dl class="facts">
-                    {messages(request)}
-                    if request.profile.schema.is_some() {
-                        {fact("type", html! { <pre>{request.profile.output.to_string()}</pre> })}
-                    }
-                </dl>
-                <form {onsubmit}>
-                    <label>{"Your reply"}<textarea ref={reply} rows="3" autofocus=true /></label>
-                    <footer><button class="primary">{"Reply"}</button></footer>
-                </form>
-            </Dialog>
-        };
-    }
-    let title = match call.kind {
-        CallKind::Approval(Some(action)) => format!("Approve this call of {action}?"),
-        _ => "Approve this value?".into(),
-    };
-    html! {
-        <Dialog {key} {title} {on_close}>
-            <pre tabindex="0">{pretty(call.argument)}</pre>
-            <p class="note">{"The run waits for you. Press Escape to look around first."}</p>
-            <footer>
-                <button onclick={on_reply.reform(|_| Reply::Approved(false))}>{"Reject"}</button>
-                <button class="primary" onclick={on_reply.reform(|_| Reply::Approved(true))}>{"Approve"}</button>
-            </footer>
-        </Dialog>
-    }
-}
-
-/// Why a run failed, or could not start.
-pub fn failure(error: &Error) -> Html {
-    let body = html! {
-        <>
-            <span class="badge bad">{error.kind.as_str()}</span>
-            <p role="alert">{prose(&error.message)}</p>
-        </>
-    };
-    pane("Result", "result failed", Html::default(), body)
-}
-
-/// How the run ended, if the step on show is its last.
-pub fn result(driver: &Driver) -> Html {
-    let session = &driver.session;
-    let Some(outcome) = session.outcome.as_ref().filter(|_| session.is_over()) else {
-        return Html::default();
-    };
-    if let Some(error) = &outcome.error {
-        return failure(error);
-    }
-    let Some(value) = &outcome.value else {
-        let waits: Vec<_> = outcome.waiting.iter().map(|it| it.action.as_str()).collect();
-        let body =
-            html! { <p>{prose(&format!("The run paused at `{}`.", waits.join("`, `")))}</p> };
-        return pane("Result", "result waiting", Html::default(), body);
-    };
-    let program = session.timeline.machine().program();
-    let is_tool = |action: &ActionId| matches!(program[*action].kind, ActionKind::Tool(_));
-    let source = if session.is_replay {
-        Some(("replay", " The replies came from the journal."))
-    } else if driver.mode == Mode::Mock && outcome.cost.calls > 0 {
-        Some(("mock", " No real model was called."))
-    } else {
-        program.escaping.iter().any(is_tool).then_some(("mock", " No real tool was called."))
-    };
-    let body = html! {
-        <>
-            <pre role="status">{pretty(value)}</pre>
-            if let Some((badge, note)) = source {
-                <p><span class="badge warn">{badge}</span><span class="note">{note}</span></p>
-            }
-            if !outcome.bounds.is_empty() {
-                <p class="note">{"A loop stopped at its bound before its test held."}</p>
-            }
-        </>
-    };
-    pane("Result", "result", html! { <span>{spent(&outcome.cost)}</span> }, body)
+    let profile = &request.profile;
+    let tools = profile.tools.iter().map(|tool| {
+        let description = tool.description.as_deref().unwrap_or_default();
+        ("may call", format!("{}({}) {description}", tool.name, tool.arguments))
+    });
+    let schema = profile.schema.iter().map(|schema| ("schema", schema.to_json()));
+    let model = profile.model.iter().map(|model| ("model", model.to_string()));
+    let rows = model.chain(messages).chain(tools).chain(schema);
+    rows.map(|(name, content)| fact(name, text("pre", "", &content))).collect()
 }

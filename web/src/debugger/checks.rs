@@ -1,34 +1,50 @@
 //! What the checker knows before the run: problems, type, effects, cost and verdicts.
 
-use redexa_core::Checked;
-use redexa_core::behaviour::{Analysis, Bound, Verdict};
+use redexa_core::behaviour::{Bound, Effects, Stage};
 use redexa_core::diagnostic::{Diagnostic, Severity, locate};
+use redexa_core::program::{ActionKind, Agent, Program};
 use redexa_core::source::{Sources, Span};
+use redexa_core::types::Type;
 use yew::prelude::*;
 
+use super::control::Fold;
 use super::format::{count, dollars, plural};
-use super::{fact, pane};
+use super::parts::{Send, badge, fact, note, on_toggle, pane, text};
+use super::{Debugger, monitor};
 use crate::prose::prose;
 
-/// The most problems that are listed. The editor underlines them all.
+/// The most problems, actions, agents and clauses that are listed. The editor underlines every problem.
 const LISTED: usize = 50;
 
-pub fn checks(checked: &Checked, on_pick: Callback<Span>) -> Html {
-    let problems = &checked.diagnostics;
-    let errors = problems.iter().filter(|it| it.severity == Severity::Error).count();
-    let verdict = match errors {
-        0 => html! { <span><span class="badge good">{"checked"}</span></span> },
-        _ => html! { <span><span class="badge bad">{plural(errors as u64, "error")}</span></span> },
-    };
-    let body = html! {
-        <>
-            {list(problems, &checked.sources, &on_pick)}
-            if let (Some(ty), Some(analysis)) = (&checked.ty, &checked.analysis) {
-                {facts(&ty.to_string(), analysis)}
+impl Debugger {
+    pub(super) fn checks(&self, on_pick: Callback<Span>, send: &Send) -> Html {
+        let (checked, problems) = (&self.checked, &self.checked.diagnostics);
+        let verdict = match problems.iter().filter(|it| it.severity == Severity::Error).count() {
+            0 => badge("good", "checked"),
+            errors => badge("bad", &plural(errors as u64, "error")),
+        };
+        let facts = checked.ty.as_ref().zip(checked.analysis.as_ref()).map(|(ty, analysis)| {
+            let is_open = self.control.open.contains(&Fold::Derivation);
+            let derivation = html! {
+                <details open={is_open} ontoggle={on_toggle(send, Fold::Derivation)}>
+                    <summary title="Show its derivation">{text("code", "", &ty.to_string())}</summary>
+                    {is_open.then(|| self.control.proofs.view(&checked.sources))}
+                </details>
+            };
+            let policies = analysis.policies.iter().take(LISTED);
+            let policies: Html = policies.map(|it| monitor::view(it, self.session())).collect();
+            html! {
+                <dl class="facts">
+                    {fact("Type", derivation)}
+                    {fact("Effects", effects(&analysis.effects))}
+                    {fact("At most", bound(&analysis.cost, checked.program.as_deref()))}
+                    {(!analysis.policies.is_empty()).then(|| fact("Policy", policies))}
+                </dl>
             }
-        </>
-    };
-    pane("Before the run", "checks", verdict, body)
+        });
+        let body = html! { <><div>{list(problems, &checked.sources, &on_pick)}</div>{facts}</> };
+        pane("Before the run", "checks", html! { <span>{verdict}</span> }, body)
+    }
 }
 
 fn list(problems: &[Diagnostic], sources: &Sources, on_pick: &Callback<Span>) -> Html {
@@ -40,16 +56,17 @@ fn list(problems: &[Diagnostic], sources: &Sources, on_pick: &Callback<Span>) ->
             Severity::Warning => "warning",
             Severity::Info => "info",
         };
+        let file = sources.files.get(span.file as usize).filter(|_| sources.files.len() > 1);
+        let file = file.map(|file| format!(" of {}", file.name)).unwrap_or_default();
+        let hint = it.hint.iter().map(|hint| format!("hint: {hint}"));
+        let related = located.related.iter().map(|it| format!("line {}: {}", it.place.line, it.message));
         html! {
             <li>
                 <button class={classes!("problem", severity)} onclick={on_pick.reform(move |_| span)}>
-                    <small>{format!("{severity} {} at line {}, column {}", it.code, place.line, place.column)}</small>
+                    <small>{format!("{severity} {} at line {}, column {}{file}", it.code, place.line, place.column)}</small>
                     <span>{prose(&it.message)}</span>
-                    if let Some(hint) = &it.hint {
-                        <span class="note">{"hint: "}{prose(hint)}</span>
-                    }
-                    for related in located.related {
-                        <span class="note">{format!("line {}: ", related.place.line)}{prose(&related.message)}</span>
+                    for remark in hint.chain(related) {
+                        <span class="note">{prose(&remark)}</span>
                     }
                 </button>
             </li>
@@ -58,66 +75,95 @@ fn list(problems: &[Diagnostic], sources: &Sources, on_pick: &Callback<Span>) ->
     html! { if !problems.is_empty() { <ul class="problems" aria-label="Problems">{for items}</ul> } }
 }
 
-fn facts(ty: &str, Analysis { effects, cost, policies, .. }: &Analysis) -> Html {
-    let tags = html! {
-        <>
-            for tag in &effects.tags {
-                <span class="badge accent">{tag.as_str()}</span>
-            }
-            if effects.tags.is_empty() {
-                <span class="badge good">{"pure"}</span>
-            }
-            <code class="note">{effects.escaping.join(", ")}</code>
-        </>
-    };
-    let verdicts = policies.iter().map(|policy| {
-        let (word, tint, title) = match policy.verdict {
-            Verdict::Proved => ("proved", "good", "It holds on every run."),
-            Verdict::Residual => ("residual", "warn", "It is checked before each action."),
-            Verdict::Violated => ("violated", "bad", "A path in the program breaks it."),
-        };
-        html! { <li><span class={classes!("badge", tint)} {title}>{word}</span><code>{policy.clause.as_str()}</code></li> }
-    });
-    html! {
-        <dl class="facts">
-            {fact("Type", html! { <code>{ty}</code> })}
-            {fact("Effects", tags)}
-            {fact("At most", bound(cost))}
-            if !policies.is_empty() {
-                {fact("Policy", html! { <ul>{for verdicts}</ul> })}
-            }
-        </dl>
-    }
+/// A line that opens for more.
+pub fn fold(summary: Html, more: Html) -> Html {
+    html! { <details><summary>{summary}</summary><div class="inside">{more}</div></details> }
 }
 
-fn bound(cost: &Bound) -> Html {
-    let words = |calls: Option<u64>, tokens: Option<u64>, usd: Option<f64>| {
-        let calls = calls.map_or("unbounded calls".into(), |calls| plural(calls, "call"));
-        let tokens =
-            tokens.map_or("tokens unknown".into(), |tokens| format!("{} tokens", count(tokens)));
-        format!("{calls} · {tokens} · {}", usd.map_or("price unknown".into(), dollars))
-    };
-    let total = match (cost.tokens, cost.calls, cost.output_tokens) {
-        (None, Some(calls), Some(output)) => {
-            format!(
-                "{} · {} tokens out · input and price unknown",
-                plural(calls, "call"),
-                count(output)
-            )
+/// An action's name, which lights its uses.
+fn name(action: &str) -> Html {
+    html! { <code class="name" data-action={action.to_string()}>{action}</code> }
+}
+
+fn effects(Effects { tags, escaping, requested, notation, deterministic, .. }: &Effects) -> Html {
+    let pure = tags.is_empty().then(|| badge("good", "pure"));
+    let names = escaping.iter().take(LISTED).map(|action| name(action));
+    let summary = tags.iter().map(|tag| badge("accent", tag)).chain(pure).chain(names).collect();
+    let handled = requested.iter().filter(|action| !escaping.contains(action)).take(LISTED);
+    let handled: Vec<_> = handled.map(|action| format!("`{action}`")).collect();
+    let remarks = [
+        Some(format!("Its behaviour is `{notation}`.")),
+        (!handled.is_empty()).then(|| format!("Handlers answer {}.", handled.join(", "))),
+        deterministic.then(|| "The input and the store decide the result.".into()),
+    ];
+    fold(summary, remarks.iter().flatten().map(|remark| note(remark)).collect())
+}
+
+fn bound(cost: &Bound, program: Option<&Program>) -> Html {
+    let calls = cost.calls.map_or("unbounded calls".into(), |calls| plural(calls, "call"));
+    let total = match (cost.tokens, cost.output_tokens, cost.usd) {
+        _ if cost.breakdown.is_empty() => return calls.into(),
+        (Some(tokens), _, usd) => {
+            let price = usd.map_or("price unknown".into(), dollars);
+            format!("{calls} · {} tokens · {price}", count(tokens))
         }
-        _ => words(cost.calls, cost.tokens, cost.usd),
+        (None, Some(out), _) => {
+            format!("{calls} · {} tokens out · input and price unknown", count(out))
+        }
+        (None, None, _) => calls,
     };
-    if cost.breakdown.is_empty() {
-        return html! { {total} };
-    }
-    html! {
-        <details>
-            <summary>{total}</summary>
-            <ul>
-                for stage in &cost.breakdown {
-                    <li><code>{stage.agent.as_str()}</code>{" "}<span class="note">{words(stage.calls, stage.tokens, stage.usd)}</span></li>
-                }
-            </ul>
-        </details>
-    }
+    let known = |figure: Option<String>| {
+        figure.map_or_else(|| text("td", "note", "unknown"), |it| text("td", "", &it))
+    };
+    let row = |head: Html, calls: Option<String>, tokens: Option<u64>, usd: Option<f64>| {
+        let cells = [calls, tokens.map(count), usd.map(dollars)].map(known);
+        html! { <tr><th scope="row">{head}</th>{for cells}</tr> }
+    };
+    let stages = cost.breakdown.iter().take(LISTED).map(|stage| {
+        let head = html! { <>{name(&stage.agent)}{text("small", "", &why(stage, program))}</> };
+        row(head, stage.calls.map(count), stage.tokens, stage.usd)
+    });
+    let none = || Some(String::new());
+    let remarks = [
+        Some("These are the agents on the costliest path, with every loop and retry used up.".into()),
+        cost.input_tokens.is_none().then(|| {
+            "To bound an agent’s input, give it `max_input_bytes` or a `model` with a known window.".into()
+        }),
+        cost.seconds.map(|seconds| format!("It waits at most {} s.", count(seconds.ceil() as u64))),
+    ];
+    let more = html! {
+        <>
+            <table class="shares">
+                <thead><tr>{for ["Agent", "Calls", "Tokens", "Price"].map(|it| text("th", "", it))}</tr></thead>
+                <tbody>{for stages}</tbody>
+                <tfoot>
+                    {row("All input".into(), none(), cost.input_tokens, cost.input_usd)}
+                    {row("All output".into(), none(), cost.output_tokens, cost.output_usd)}
+                </tfoot>
+            </table>
+            {for remarks.iter().flatten().map(|remark: &String| note(remark))}
+        </>
+    };
+    fold(total.into(), more)
+}
+
+/// What one use of an agent may cost, which explains calls that the source does not show.
+fn why(stage: &Stage, program: Option<&Program>) -> String {
+    let action = program.and_then(|it| it.actions.iter().find(|it| it.name == stage.agent));
+    let Some((ActionKind::Model(agent), output)) = action.map(|it| (&it.kind, &it.output)) else {
+        return String::new();
+    };
+    let turns = match agent.max_steps {
+        _ if agent.tools.is_empty() => "1 call".into(),
+        Agent::UNBOUNDED => "any number of turns".into(),
+        turns => plural(turns.into(), "turn"),
+    };
+    let repairs = match agent.repairs {
+        // Any text is a `Str`, so such a reply never needs one.
+        repairs if repairs == 0 || *output.bare() == Type::Str => String::new(),
+        repairs => format!(" and {} if a reply lacks its type", plural(repairs.into(), "repair")),
+    };
+    let model = stage.model.as_ref().map(|model| format!(", on {model}")).unwrap_or_default();
+    let tokens = count(agent.max_tokens.into());
+    format!("Each use is {turns}{repairs}, with up to {tokens} tokens out a call{model}.")
 }

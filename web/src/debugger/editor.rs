@@ -97,6 +97,11 @@ impl Host {
         self.0.emit(Change::Text(text).into());
     }
 
+    /// Takes the place that the pointer or the caret has come to.
+    pub fn pointed(&self, text: &str, at: Option<u32>) {
+        self.0.emit(Command::PointAt(at.map(|at| Offsets::of(text).byte(at))).into());
+    }
+
     pub fn format(&self) {
         self.0.emit(Change::Format.into());
     }

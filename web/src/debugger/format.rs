@@ -1,5 +1,7 @@
 //! Numbers and values as the page writes them.
 
+use redexa_core::machine::excerpt;
+use redexa_core::run::Cost;
 use redexa_core::value::Value;
 
 /// The most bytes of one value that the page shows.
@@ -24,11 +26,26 @@ pub fn dollars(amount: f64) -> String {
     format!("${:.*}", digits as usize, (amount * scale - 1e-9).ceil().abs() / scale)
 }
 
+/// A cost in words.
+pub fn spent(cost: &Cost) -> String {
+    let about = if cost.estimated > 0 { "about " } else { "" };
+    let price = cost.usd().filter(|usd| *usd > 0.0).map(|usd| format!(" · {}", dollars(usd)));
+    let (calls, tokens) = (plural(cost.calls, "call"), count(cost.tokens()));
+    format!("{calls} · {about}{tokens} tokens{}", price.unwrap_or_default())
+}
+
+/// The first so many characters of a text.
+pub fn clip(text: &str, length: usize) -> String {
+    text.char_indices().nth(length).map_or(text.into(), |(end, _)| format!("{}…", &text[..end]))
+}
+
 /// A string as it is, and any other value as JSON, on several lines if it is long.
 pub fn pretty(value: &Value) -> String {
     let mut text = match value {
         Value::Unit => "()".into(),
         Value::Str(text) => text.to_string(),
+        // It would be written out at each step, and then nearly all be thrown away.
+        _ if value.bytes() as usize > 10 * LONGEST => excerpt(value),
         _ if value.to_json().len() < 48 => value.to_json().to_string(),
         _ => serde_json::to_string_pretty(value).unwrap_or_default(),
     };

@@ -1,166 +1,102 @@
-//! The machine's state on show: the continuation, the other registers, and the step.
+//! The machine's state on show: the continuation, and the other registers.
 
 use redexa_core::machine::{Branch, FrameView, State};
-use redexa_core::run::{Cost, Rule};
-use redexa_core::source::Span;
 use yew::prelude::*;
 
-use super::format::{count, dollars, plural, pretty};
-use super::{fact, pane};
-use crate::prose::prose;
+use super::format::{clip, plural, pretty, spent};
+use super::parts::{fact, note, pane, text};
+use super::pointing::place;
+use super::session::Session;
 
-/// How many transitions the strip shows before the current one, and after it.
-const NEIGHBOURS: usize = 12;
+/// The most frames of a branch, branches of a fork, and variables that are drawn.
+const FRAMES: usize = 40;
+const BRANCHES: usize = 8;
+const NAMES: usize = 40;
 
 /// K: a stack of frames, or a tree of them while branches run.
-pub fn continuation(state: Option<&State>, on_point: &Callback<Option<Span>>) -> Html {
-    let body = match state.and_then(|state| Some((state, state.branches.first()?))) {
-        Some((state, root)) => stack(state, root, on_point),
-        None => html! {
-            <p class="note">{"What is left to do piles up here as frames, each with a hole for the value that it waits for."}</p>
-        },
+pub fn continuation(run: Option<(&Session, &State)>) -> Html {
+    let body = match run
+        .and_then(|(session, state)| Some((session, state, state.branches.first()?)))
+    {
+        Some((session, state, root)) => stack(session, state, root),
+        None => note(
+            "What is left to do piles up here as frames, each with a hole for the value that it waits for.",
+        ),
     };
-    pane("Continuation", "continuation", html! { <span>{"K, innermost first"}</span> }, body)
+    pane("Continuation", "continuation", text("span", "", "K, innermost first"), body)
 }
 
-fn stack(state: &State, branch: &Branch, on_point: &Callback<Option<Span>>) -> Html {
+fn stack(session: &Session, state: &State, branch: &Branch) -> Html {
     let children = state.branches.iter().filter_map(|child| {
-        child.parent.filter(|(parent, _)| *parent == branch.id).map(|(_, place)| (place, child))
+        child.parent.filter(|(parent, _)| *parent == branch.id).map(|(_, place)| (place + 1, child))
     });
     let children: Vec<_> = children.collect();
+    let hidden = branch.hidden + branch.frames.len().saturating_sub(FRAMES);
     html! {
         <>
             if !children.is_empty() {
-                <div class="branches">
-                    for (place, child) in children {
-                        <div class="branch" role="group" aria-label={format!("Branch {}", place + 1)}>
-                            <p><span class="note">{format!("Branch {}", place + 1)}</span><br /><code>{&child.control}</code></p>
-                            {stack(state, child, on_point)}
+                <div class="branches drawn" role="group" aria-label="Branches" tabindex="0">
+                    for (place, child) in children.iter().take(BRANCHES) {
+                        <div class="branch" role="group" aria-label={format!("Branch {place}")}>
+                            {note(&format!("Branch {place}"))}
+                            {text("code", "", &clip(&child.control, 48))}
+                            {stack(session, state, child)}
                         </div>
                     }
+                    {(children.len() > BRANCHES).then(|| note("and more"))}
                 </div>
             }
-            <ol>{for branch.frames.iter().map(|it| frame(it, on_point))}</ol>
-            if branch.hidden > 0 {
-                <p class="note">{format!("and {} further out", plural(branch.hidden as u64, "frame"))}</p>
-            }
+            <ol>{for branch.frames.iter().take(FRAMES).map(|it| frame(session, it))}</ol>
+            {(hidden > 0).then(|| note(&format!("and {} further out", plural(hidden as u64, "frame"))))}
         </>
     }
 }
 
-fn frame(frame: &FrameView, on_point: &Callback<Option<Span>>) -> Html {
-    let span = frame.span;
+fn frame(session: &Session, frame: &FrameView) -> Html {
     let mut pieces = frame.context.split('□');
+    let types = match session.typing.frame(session.program(), frame).map(|ty| Some(clip(&ty?, 60)))
+    {
+        [Some(hole), _] if frame.name == "HaltK" => hole,
+        [Some(hole), Some(result)] => format!("{hole} → {result}"),
+        [Some(hole), None] => format!("□: {hole}"),
+        _ => String::new(),
+    };
     html! {
-        <li class="frame" onmouseenter={on_point.reform(move |_| Some(span))} onmouseleave={on_point.reform(|_| None)}>
-            <strong>{frame.name}</strong>
-            <span class="note">{frame.note.as_deref()}</span>
+        <li class="frame" data-span={(frame.name != "HaltK").then(|| place(frame.span))}>
+            {text("strong", "", frame.name)}
+            {frame.note.as_deref().map(|left| text("span", "left", left))}
             <code>
                 {pieces.next()}
                 for piece in pieces {
-                    <span class="hole">{"□"}</span>{piece}
+                    {text("span", "hole", "□")}{piece}
                 }
             </code>
+            <small title="The type of the hole, and of the frame once the hole is filled">{types}</small>
         </li>
     }
 }
 
 /// C, E, σ and c, of the branch that last moved.
-pub fn registers(state: Option<&State>, branch: Option<u32>) -> Html {
-    let moved = state.and_then(|state| {
-        state.branches.iter().find(|it| Some(it.id) == branch).or(state.branches.first())
-    });
-    let empty = || html! { <span class="note">{"empty"}</span> };
-    let env = moved.filter(|it| !it.env.is_empty()).map_or_else(empty, |moved| {
-        html! {
-            <ul>
-                for (name, value) in &moved.env {
-                    <li><code><b>{name}</b>{" = "}{value}</code></li>
-                }
-            </ul>
-        }
-    });
-    let store =
-        state.map(|state| pretty(&state.store)).filter(|text| !["{}", "()"].contains(&&**text));
-    let control = moved.map_or(
-        html! { <span class="note">{"not started"}</span> },
-        |it| html! { <code>{&it.control}</code> },
-    );
+pub fn registers(session: &Session, state: &State) -> Html {
+    let branch = session.timeline.machine().last().map(|step| step.branch);
+    let moved = state.branches.iter().find(|it| Some(it.id) == branch).or(state.branches.first());
+    let (control, env) = moved.map_or(("", &[][..]), |it| (&it.control, &it.env));
+    let empty = || text("span", "note", "empty");
+    let names = html! {
+        <ul>
+            for (name, value) in env.iter().take(NAMES) {
+                <li><code>{text("b", "", name)}{" = "}{value}</code></li>
+            }
+        </ul>
+    };
+    let store = Some(pretty(&state.store)).filter(|text| !["{}", "()"].contains(&&**text));
     let body = html! {
         <dl class="facts">
-            {fact("C control", control)}
-            {fact("c cost", html! { {spent(&state.map(|state| state.cost).unwrap_or_default())} })}
-            {fact("E names", env)}
-            {fact("σ store", store.map_or_else(empty, |store| html! { <pre>{store}</pre> }))}
+            {fact("C control", text("code", "", control))}
+            {fact("E names", if env.is_empty() { empty() } else { names })}
+            {fact("σ store", store.map_or_else(empty, |store| text("pre", "", &store)))}
+            {fact("c cost", spent(&state.cost).into())}
         </dl>
     };
     pane("State", "registers", Html::default(), body)
-}
-
-/// A cost in words.
-pub fn spent(cost: &Cost) -> String {
-    let about = if cost.estimated > 0 { "about " } else { "" };
-    let tokens = count(cost.input_tokens + cost.output_tokens);
-    let mut text = format!("{} · {about}{tokens} tokens", plural(cost.calls, "call"));
-    if cost.unpriced == 0 && cost.picodollars > 0 {
-        text += &format!(" · {}", dollars(cost.picodollars as f64 / 1e12));
-    }
-    text
-}
-
-/// The rule of the step on show, with what it does.
-pub fn step(state: Option<&State>) -> Html {
-    html! {
-        <div class="step" role="group" aria-label="Current step" tabindex="0">
-            if let Some(step) = state.and_then(|state| state.last.as_ref()) {
-                <p>
-                    <span class="badge accent">{step.rule.name()}</span>
-                    if step.label != "τ" {
-                        <span class="badge warn">{&step.label}</span>
-                    }
-                    {prose(step.rule.meaning())}
-                </p>
-                <code class="note">{step.rule.form()}</code>
-            } else {
-                <p>{"Press "}<b>{"Step"}</b>{" for one transition, or "}<b>{"Run"}</b>{" to go to the end."}</p>
-                <p class="note">{"Click a line's number to stop there."}</p>
-            }
-        </div>
-    }
-}
-
-#[derive(Properties, PartialEq)]
-pub struct StripProps {
-    /// Some steps, each with its number.
-    steps: Vec<(usize, Rule)>,
-    cursor: usize,
-    on_seek: Callback<usize>,
-}
-
-/// The transitions around the cursor, as a chain of arrows.
-pub fn transitions(rules: &[Rule], cursor: usize, on_seek: Callback<usize>) -> Html {
-    let numbered = (1..).zip(rules.iter().copied()).skip(cursor.saturating_sub(NEIGHBOURS));
-    let steps: Vec<_> = numbered.take(2 * NEIGHBOURS).collect();
-    html! { if !steps.is_empty() { <Strip {steps} {cursor} {on_seek} /> } }
-}
-
-#[component]
-fn Strip(StripProps { steps, cursor, on_seek }: &StripProps) -> Html {
-    let strip = use_node_ref();
-    use_effect_with((strip.clone(), *cursor), |(strip, _)| super::reveal(strip, "[aria-current]"));
-    html! {
-        <ol class="transitions" aria-label="Transitions" ref={strip}>
-            for &(step, rule) in steps {
-                <li key={step} class={classes!((step > *cursor).then_some("ahead"))}>
-                    <button
-                        aria-current={(step == *cursor).then_some("step")}
-                        tabindex={if step == (*cursor).max(1) { "0" } else { "-1" }}
-                        onclick={on_seek.reform(move |_| step)}
-                    >
-                        {rule.name()}
-                    </button>
-                </li>
-            }
-        </ol>
-    }
 }

@@ -1,19 +1,31 @@
 //! The debugger: a program, and every view of its run, on one timeline.
 
 mod actions;
+mod answer;
+mod breakpoints;
+mod charts;
 mod checks;
 mod control;
+mod derivation;
 mod drafts;
 mod driver;
 mod editor;
 mod format;
 mod graph;
+mod http;
+mod keys;
 mod machine;
 mod modal;
+mod monitor;
 mod page;
+mod parts;
+mod pointing;
+mod replies;
+mod result;
 mod session;
 mod settings;
 mod source;
+mod step;
 mod toolbar;
 
 use std::rc::Rc;
@@ -22,6 +34,7 @@ use gloo_events::{EventListener, EventListenerOptions};
 use gloo_timers::callback::Timeout;
 use redexa_core::run::Error;
 use redexa_core::source::Span;
+use redexa_core::view::Graph;
 use redexa_core::{CheckOptions, Checked};
 use redexa_web_core::course::Lesson;
 use redexa_web_core::draft::Draft;
@@ -33,13 +46,12 @@ use yew::prelude::*;
 
 use self::control::{Command, Control};
 use self::editor::{Editor, Host};
-use self::graph::Drawing;
 use self::modal::Modal;
-use self::page::{Same, fact, pane, reveal};
+use self::parts::fact;
 use self::settings::Settings;
 use self::source::Change;
 use crate::shelf::Shelf;
-use crate::{dialog, storage};
+use crate::storage;
 
 /// The graph of a text over this many bytes waits for a pause in the typing.
 const DRAWN_AT_ONCE: usize = 4000;
@@ -66,7 +78,7 @@ pub struct Debugger {
     file: usize,
     checked: Checked,
     /// The graph of the last text that checked, which stays while the next is half typed.
-    drawing: Option<Rc<Drawing>>,
+    drawing: Option<Rc<Graph>>,
     /// The wait before the graph is drawn again, while it lags behind the text.
     redrawing: Option<Timeout>,
     settings: Settings,
@@ -112,7 +124,7 @@ impl Component for Debugger {
     fn create(context: &Context<Self>) -> Self {
         let link = context.link().clone();
         let on_key = move |event: &Event| {
-            if let Some(message) = event.dyn_ref().and_then(toolbar::shortcut) {
+            if let Some(message) = event.dyn_ref().and_then(keys::shortcut) {
                 event.prevent_default();
                 link.send_message(message);
             }
@@ -155,7 +167,11 @@ impl Component for Debugger {
     }
 
     fn update(&mut self, context: &Context<Self>, message: Message) -> bool {
-        let is_typing = matches!(message, Message::Source(_) | Message::Run(Command::Lines(_)));
+        let is_typing = matches!(
+            message,
+            Message::Source(_)
+                | Message::Run(Command::Lines(_) | Command::Point(_) | Command::PointAt(_))
+        );
         if self.redrawing.is_some() && !is_typing {
             self.draw();
         }
@@ -230,12 +246,14 @@ impl Debugger {
 
     fn draw(&mut self) {
         self.redrawing = None;
-        self.drawing = self.checked.program.as_deref().map(Drawing::of).or(self.drawing.take());
+        self.drawing =
+            self.checked.program.as_deref().map(|it| Graph::of(it).into()).or(self.drawing.take());
     }
 
     /// Shows a draft that has nothing to do with the last.
     fn show(&mut self) {
         self.reset();
+        self.control.forget_program();
         (self.checked, self.drawing) = (check(&self.draft, &self.settings), None);
         self.draw();
         self.put_in_editor(self.file);

@@ -1,145 +1,116 @@
-//! Where the debugger's views go, and the pieces that they share.
+//! Where the debugger's views go.
 
-use std::ops::Deref;
-use std::rc::Rc;
-
-use wasm_bindgen::JsCast;
-use web_sys::Element;
+use gloo_timers::callback::Timeout;
 use yew::prelude::*;
 
-use super::control::Command;
-use super::driver::{Driver, Signal};
+use super::control::{Command, Fold, Panel};
 use super::graph::GraphPane;
+use super::parts::{Same, Send, button, note, on_toggle, pane, press};
+use super::pointing::Subject;
+use super::replies::RepliesDialog;
 use super::session::Session;
-use super::{Debugger, Message, actions, checks, machine};
+use super::{Debugger, Message, answer, keys, machine, result, step};
+use crate::dialog::Dialog;
 use crate::lab::ChurchView;
 
 impl Debugger {
     pub(super) fn page(&self, context: &Context<Self>) -> Html {
-        let link = context.link();
-        let session = self.control.driver.as_ref().map(|driver| &driver.session);
+        let (link, control, session) = (context.link(), &self.control, self.session());
+        let send = &link.callback(|command: Command| command);
         let state = session.map(|session| session.timeline.machine().state());
-        let branch = session.and_then(|session| Some(session.timeline.machine().last()?.branch));
-        let is_stale = self.checked.program.is_none();
-        let on_point =
-            link.batch_callback(move |span| (!is_stale).then_some(Command::Point(span).into()));
+        let run = session.zip(state.as_ref());
+        let point = send.reform(|event: Event| Command::Point(Subject::under(&event)));
         html! {
-            <div class="debugger">
-                {self.toolbar(context)}
+            <div
+                class="debugger"
+                ref={&control.root}
+                onmouseover={point.reform(Event::from)}
+                onfocusin={point.reform(Event::from)}
+                onmouseleave={press(send, Command::Point(None))}
+            >
+                {self.toolbar(context, send)}
                 <div class="column">
                     {self.program(context)}
-                    {checks::checks(&self.checked, link.callback(Message::Pick))}
+                    {self.checks(link.callback(Message::Pick), send)}
                 </div>
-                if let Some(drawing) = &self.drawing {
+                if let Some(graph) = &self.drawing {
                     <GraphPane
-                        drawing={Same(drawing.clone())}
-                        {is_stale}
+                        graph={Same(graph.clone())}
+                        is_stale={self.checked.program.is_none()}
                         current={session.and_then(Session::node)}
                         taken={session.map(Session::taken).unwrap_or_default()}
-                        on_point={on_point.clone()}
                     >
-                        if let Some(session) = session {
-                            {machine::transitions(&session.rules, session.cursor(), link.callback(Command::Seek))}
-                        }
-                        {machine::step(state.as_ref())}
-                        {self.term(context, session)}
+                        {session.map(|session| step::transitions(session, send))}
+                        {step::rule(control, send)}
+                        {self.term(send)}
                     </GraphPane>
                 } else {
-                    {pane("Transition graph", "graph", Html::default(), html! { <p class="note">{"The graph appears once the program has no errors."}</p> })}
+                    {pane("Transition graph", "graph", Html::default(), note("The graph appears once the program has no errors."))}
                 }
                 <div class="column">
-                    {self.control.refusal.as_ref().map(actions::failure).unwrap_or_default()}
-                    {self.control.driver.as_ref().map(actions::result).unwrap_or_default()}
-                    {machine::continuation(state.as_ref(), &on_point)}
-                    {machine::registers(state.as_ref(), branch)}
-                    {actions::trace(session, link.callback(|_| Command::SaveJournal), link.callback(Message::OpenJournal))}
+                    // Yew matches siblings by position, so what comes and goes has a parent of its own.
+                    <div class="slot">{result::pane(control, send)}</div>
+                    {machine::continuation(run)}
+                    <div class="slot">{run.map(|(session, state)| machine::registers(session, state))}</div>
+                    {self.actions(context, send)}
                 </div>
-                // Yew matches siblings by position, so what comes and goes has a parent of its own.
-                <div class="dialogs">
-                    {self.control.driver.as_ref().and_then(|driver| self.question(context, driver))}
-                    {self.modal.map(|modal| self.dialog(context, modal))}
-                </div>
+                <div class="slot">{control.driver.as_ref().and_then(|it| answer::question(it, send))}</div>
+                <div class="slot">{control.panel.and_then(|panel| self.panel(context, panel, send))}</div>
+                <div class="slot">{self.modal.map(|modal| self.dialog(context, modal))}</div>
             </div>
         }
     }
 
     /// The Church view, which costs nothing while it is closed.
-    fn term(&self, context: &Context<Self>, session: Option<&Session>) -> Html {
-        let ontoggle = context.link().callback(|event: Event| {
-            Command::ShowTerm(event.target_unchecked_into::<Element>().has_attribute("open"))
-        });
-        let body = self.control.shows_term.then(|| match session {
-            Some(session) => Some(session.church.view(&session.timeline)),
+    fn term(&self, send: &Send) -> Html {
+        let body = self.control.open.contains(&Fold::Term).then(|| match self.session() {
+            Some(session) => session.church.view(&session.timeline).or_else(|| {
+                let send = send.clone();
+                Timeout::new(0, move || send.emit(Command::Redraw)).forget();
+                Some(note("Reducing…"))
+            }),
             None => self.checked.program.as_deref().map(ChurchView::preview),
         });
         html! {
-            <details class="lab-fold" {ontoggle}>
+            <details class="lab-fold" open={body.is_some()} ontoggle={on_toggle(send, Fold::Term)}>
                 <summary>{"λ-term"}</summary>
                 <section aria-label="λ-term" tabindex="0">{body.flatten()}</section>
             </details>
         }
     }
 
-    /// The oldest call that waits for the user, while the run can't go on without it.
-    fn question(&self, context: &Context<Self>, driver: &Driver) -> Option<Html> {
-        let (ticket, run) =
-            (*driver.questions.first().filter(|_| driver.is_waiting())?, self.control.runs);
-        let on_reply = context
-            .link()
-            .callback(move |reply| Command::Signal(run, Signal::Reply(ticket, reply)));
-        let on_close = context.link().callback(|()| Command::RunOrPause);
-        Some(actions::question(driver.session.timeline.run().call(ticket)?, on_reply, on_close))
-    }
-}
-
-/// A titled region whose body scrolls.
-pub fn pane(title: &'static str, class: &'static str, aside: Html, body: Html) -> Html {
-    html! {
-        <section class={classes!("pane", class)} aria-label={title}>
-            <header><h2>{title}</h2>{aside}</header>
-            <div class="body" tabindex="0">{body}</div>
-        </section>
-    }
-}
-
-/// A row of a `facts` list.
-pub fn fact(name: &'static str, value: Html) -> Html {
-    html! { <><dt>{name}</dt><dd>{value}</dd></> }
-}
-
-/// Scrolls a pane, but never the page, so that an element inside it is in view.
-pub fn reveal(pane: &NodeRef, selector: &str) {
-    let Some(pane) = pane.cast::<Element>() else { return };
-    let Ok(Some(element)) = pane.query_selector(selector) else { return };
-    let (outer, inner) = (pane.get_bounding_client_rect(), element.get_bounding_client_rect());
-    let shift = |before: f64, after: f64| (before - 32.0).min(0.0) + (32.0 - after).max(0.0);
-    pane.scroll_by_with_x_and_y(
-        shift(inner.left() - outer.left(), outer.right() - inner.right()),
-        shift(inner.top() - outer.top(), outer.bottom() - inner.bottom()),
-    );
-}
-
-/// Has the browser save a text as a file.
-pub fn download(name: &str, text: &str) -> Option<()> {
-    let link = web_sys::window()?.document()?.create_element("a").ok()?;
-    let address = format!("data:application/octet-stream,{}", js_sys::encode_uri_component(text));
-    link.set_attribute("href", &address).and(link.set_attribute("download", name)).ok()?;
-    link.dyn_ref().map(web_sys::HtmlElement::click)
-}
-
-/// A property that is compared by address.
-pub struct Same<T>(pub Rc<T>);
-
-impl<T> PartialEq for Same<T> {
-    fn eq(&self, other: &Self) -> bool {
-        Rc::ptr_eq(&self.0, &other.0)
-    }
-}
-
-impl<T> Deref for Same<T> {
-    type Target = T;
-
-    fn deref(&self) -> &T {
-        &self.0
+    fn panel(&self, context: &Context<Self>, panel: Panel, send: &Send) -> Option<Html> {
+        let on_close = send.reform(|()| Command::Show(None));
+        let (title, body) = match (panel, &self.checked.program) {
+            (Panel::Keys, _) => ("Keys", keys::list()),
+            (Panel::Breakpoints, _) => {
+                let actions = self.checked.analysis.as_ref().map(|it| &it.effects.requested[..]);
+                ("Breakpoints", self.control.breakpoints.chooser(actions.unwrap_or_default(), send))
+            }
+            (Panel::Fork(action), _) => {
+                return answer::fork(self.control.driver.as_ref()?, action, send);
+            }
+            (Panel::Replies, None) => (
+                "Replies and tools",
+                note("Agents and tools are listed once the program has no errors."),
+            ),
+            (Panel::Replies, Some(program)) => {
+                let on_save =
+                    context.link().batch_callback(|(script, wiring): (Option<String>, _)| {
+                        let wire = Command::Wire(wiring).into();
+                        script.map(Message::Script).into_iter().chain([wire]).collect::<Vec<_>>()
+                    });
+                let (program, wiring) = (Same(program.clone().into()), self.control.wiring.clone());
+                return Some(
+                    html! { <RepliesDialog {program} script={self.script()} {wiring} {on_save} {on_close} /> },
+                );
+            }
+        };
+        Some(html! {
+            <Dialog key={title} {title} {on_close}>
+                {body}
+                <footer>{button("primary", "Done", press(send, Command::Show(None)))}</footer>
+            </Dialog>
+        })
     }
 }

@@ -1,83 +1,190 @@
 //! One run in the debugger: its timeline, and what was seen at each step.
 
-use std::collections::HashMap;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use redexa_core::journal::Journal;
-use redexa_core::program::Program;
+use redexa_core::CheckOptions;
+use redexa_core::journal::{Entry, Journal};
+use redexa_core::program::{Program, ScopeId};
 use redexa_core::run::{
-    self, Error, Event, Outcome, Poll, Position, Rule, Run, Start, Timeline, Transition,
+    self, Cost, Error, Event, EventKind, Outcome, Poll, Position, Repeat, Reply, Rule, Run, Start,
+    Timeline, Transition,
 };
 use redexa_core::source::Span;
-use redexa_core::value::Value;
-use redexa_core::view::Trail;
+use redexa_core::value::{TermId, Text, Value};
+use redexa_core::view::{Graph, Trail, Typing};
 
-use super::graph::{Drawing, Taken};
+use super::graph::Taken;
 use super::settings::Settings;
 use crate::lab::ChurchView;
 
 /// The most requests whose events are kept for the trace.
-const KEPT_ACTIONS: usize = 10_000;
+pub const KEPT_ACTIONS: usize = 100_000;
 
-/// The events of one request, each with the step that it belongs to.
+/// One request, and what became of it.
 pub struct Action {
+    /// Its events, each with the step that it belongs to. The first is its `request`.
     pub events: Vec<(usize, Event)>,
+    /// Where the program made it.
+    pub span: Span,
     /// The reply so far, while it streams in.
     pub streamed: String,
 }
 
+impl Action {
+    pub fn name(&self) -> &Text {
+        &self.events[0].1.action
+    }
+
+    pub fn id(&self) -> &Position {
+        &self.events[0].1.id
+    }
+
+    /// The step that made it.
+    pub fn step(&self) -> usize {
+        self.events[0].0
+    }
+
+    /// Its events up to and with a step.
+    pub fn events_by(&self, step: usize) -> &[(usize, Event)] {
+        &self.events[..self.events.iter().take_while(|(at, _)| *at <= step).count()]
+    }
+
+    /// Whether the host had answered it by a step. The store answers within the request's own.
+    pub fn has_reply(&self, step: usize) -> bool {
+        self.events_by(step).last().is_some_and(|(at, event)| {
+            *at > self.step() && matches!(event.kind, EventKind::Result | EventKind::Failed)
+        })
+    }
+}
+
+/// What a run does at the end of the journal that it follows.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Ending {
+    Stop,
+    GoLive,
+}
+
+/// A clause, by its flow and its index there.
+type Clause = (ScopeId, usize);
+
 pub struct Session {
     pub timeline: Timeline,
-    pub is_replay: bool,
+    /// Set for as long as the replies come from a journal.
+    pub journal: Option<Ending>,
+    /// The action whose reply was edited, in a fork.
+    pub edited: Option<Position>,
+    /// Whether it has come to that reply.
+    has_diverged: bool,
     pub church: ChurchView,
+    pub typing: Rc<Typing>,
     pub actions: Vec<Action>,
     /// How the run ended, once it has.
     pub outcome: Option<Outcome>,
-    /// The rule of each step taken.
-    pub rules: Vec<Rule>,
-    by_id: HashMap<Position, usize>,
-    drawing: Rc<Drawing>,
+    /// The rule of each step taken, and the term that it was taken at.
+    pub steps: Vec<(Rule, TermId)>,
+    /// The cost after each step that paid for a call.
+    pub costs: Vec<(usize, Cost)>,
+    /// The message of each denial, with its step.
+    pub denials: Vec<(usize, Text)>,
+    /// Each monitor's level, from each step that changed it.
+    levels: Vec<(Clause, Vec<(usize, u64)>)>,
+    /// The indices of the actions that have not ended.
+    open: Vec<usize>,
+    program: Arc<Program>,
+    graph: Rc<Graph>,
     trail: Trail,
 }
 
 impl Session {
     pub fn start(
         program: Arc<Program>,
-        drawing: Rc<Drawing>,
+        graph: Rc<Graph>,
         input: &str,
         settings: &Settings,
     ) -> Result<Session, Error> {
         let input = read_input(&program, input)?;
-        let model = settings.model().map(Into::into);
-        let plan = run::plan(program, run::Settings { model, ..run::Settings::default() })?;
-        let id = format!("playground-{}", now()).into();
-        let run = Run::start(plan, Start { input, id, now: now(), ..Start::default() })?;
-        Ok(Session::of(run, drawing))
+        // A proved clause needs no monitor, but one is run so that its state can be shown.
+        let (model, check_proved) = (settings.model().map(Into::into), true);
+        let settings = run::Settings { model, check_proved, ..run::Settings::default() };
+        let start = Start { input, id: run_id(), now: now(), ..Start::default() };
+        let run = Run::start(run::plan(program.clone(), settings)?, start)?;
+        Ok(Session::of(run, program, graph))
     }
 
     /// A session that takes its replies from a journal, and makes no call.
     pub fn replay(
         program: Arc<Program>,
-        drawing: Rc<Drawing>,
-        journal: Journal,
+        graph: Rc<Graph>,
+        mut journal: Journal,
     ) -> Result<Session, Error> {
-        Ok(Session { is_replay: true, ..Session::of(Run::replay(program, journal)?, drawing) })
+        journal.settings.check_proved = true;
+        let run = Run::replay(program.clone(), journal)?;
+        Ok(Session { journal: Some(Ending::Stop), ..Session::of(run, program, graph) })
     }
 
-    fn of(mut run: Run, drawing: Rc<Drawing>) -> Session {
+    /// A new run in which an action gets another reply, and the irreversible calls that it may repeat.
+    pub fn fork(&self, action: usize, reply: Reply) -> Result<(Session, Vec<Repeat>), Error> {
+        let (id, program) = (self.actions[action].id(), self.program.clone());
+        let (run, repeats) =
+            Run::fork(program, self.recorded()?, id, Some(reply), run_id(), now())?;
+        Ok((Session { edited: Some(id.clone()), ..self.following(&run)? }, repeats))
+    }
+
+    /// This run again, to go on where its journal ends. It is a new run, since the journal may be
+    /// a stranger's, and so may have chosen the idempotency keys.
+    pub fn continued(&self) -> Result<Session, Error> {
+        let mut session = self.following(self.timeline.run())?;
+        session.timeline.run_mut().set_id(run_id());
+        Ok(session)
+    }
+
+    /// A run is replayed from its start, so that the slider covers all of it.
+    fn following(&self, run: &Run) -> Result<Session, Error> {
+        let journal = Journal::parse(&run.journal())?;
+        let session = Session::replay(self.program.clone(), self.graph.clone(), journal)?;
+        Ok(Session { journal: Some(Ending::GoLive), ..session })
+    }
+
+    fn recorded(&self) -> Result<Journal, Error> {
+        Journal::parse(&self.timeline.run().journal())
+    }
+
+    /// The reply that an action got.
+    pub fn reply(&self, action: usize) -> Option<Reply> {
+        let wanted = self.actions.get(action)?.id();
+        self.recorded().ok()?.entries.into_iter().rev().find_map(|entry| match entry {
+            Entry::Reply { id, reply, .. } if id == *wanted => Some(reply),
+            _ => None,
+        })
+    }
+
+    fn of(mut run: Run, program: Arc<Program>, graph: Rc<Graph>) -> Session {
         run.watch();
+        let options = CheckOptions { mentions: true, ..CheckOptions::default() };
+        let mentions = redexa_core::check(program.sources.clone(), &options).mentions;
         Session {
-            is_replay: false,
             timeline: Timeline::new(run),
+            journal: None,
+            edited: None,
+            has_diverged: false,
             church: ChurchView::default(),
+            typing: Typing::of(&program, &mentions).into(),
             actions: Vec::new(),
             outcome: None,
-            rules: Vec::new(),
-            by_id: HashMap::new(),
-            trail: Trail::new(&drawing.graph),
-            drawing,
+            steps: Vec::new(),
+            costs: Vec::new(),
+            denials: Vec::new(),
+            levels: Vec::new(),
+            open: Vec::new(),
+            trail: Trail::new(&graph),
+            program,
+            graph,
         }
+    }
+
+    pub fn program(&self) -> &Program {
+        &self.program
     }
 
     /// The number of steps before the one on show.
@@ -87,7 +194,7 @@ impl Session {
 
     /// Whether the step on show is the latest.
     pub fn is_live(&self) -> bool {
-        self.cursor() == self.rules.len()
+        self.cursor() == self.steps.len()
     }
 
     /// Whether the step on show is the last that there will be.
@@ -95,40 +202,98 @@ impl Session {
         self.is_live() && self.outcome.is_some()
     }
 
+    /// Whether it is going over the start that it shares with another run.
+    pub fn is_catching_up(&self) -> bool {
+        self.journal == Some(Ending::GoLive) && !self.has_diverged
+    }
+
+    /// Leaves the journal behind, if this is a run that goes on from one, and says whether it did.
+    pub fn take_over(&mut self) -> bool {
+        let ending = self.journal.take_if(|ending| *ending == Ending::GoLive);
+        ending.is_some() && self.timeline.run_mut().take_over(now()).is_ok()
+    }
+
     /// Moves one step on, or says what the run needs first.
     pub fn step(&mut self) -> Result<Transition, Poll> {
         let is_new = self.is_live();
         let step = self.timeline.step();
         if let (true, Ok(transition)) = (is_new, &step) {
-            self.rules.push(transition.rule);
-            self.trail.follow(&self.drawing.graph, transition);
-        }
-        for event in self.timeline.run_mut().take_events() {
-            self.record(event);
+            self.note(transition);
         }
         let run = self.timeline.run();
-        if self.outcome.is_none()
-            && (run.machine().result().is_some() || step == Err(Poll::Stopped))
-        {
+        let stops = step == Err(Poll::Stopped) && self.journal != Some(Ending::GoLive);
+        if self.outcome.is_none() && (stops || run.machine().result().is_some()) {
             self.outcome = Some(run.outcome());
         }
         step
     }
 
-    fn record(&mut self, event: Event) {
-        if self.actions.len() < KEPT_ACTIONS && !self.by_id.contains_key(&event.id) {
-            self.by_id.insert(event.id.clone(), self.actions.len());
-            self.actions.push(Action { events: Vec::new(), streamed: String::new() });
+    /// Keeps what the views need of a new step.
+    fn note(&mut self, transition: &Transition) {
+        self.steps.push((transition.rule, transition.site));
+        self.trail.follow(&self.graph, transition);
+        let (step, events) = (self.steps.len(), self.timeline.run_mut().take_events());
+        let machine = self.timeline.machine();
+        if transition.cost.calls > 0 {
+            self.costs.push((step, machine.cost()));
         }
-        let step = self.rules.len();
-        if let Some(action) = self.action(&event.id) {
-            action.streamed.clear();
-            action.events.push((step, event));
+        let moves_monitors = matches!(transition.rule, Rule::Scope | Rule::Resume);
+        if moves_monitors || !events.is_empty() {
+            for (clause, level) in machine.monitors() {
+                let known = self.levels.iter().position(|(known, _)| *known == clause);
+                let index = known.unwrap_or(self.levels.len());
+                self.levels.extend(known.is_none().then(|| (clause, Vec::new())));
+                let history = &mut self.levels[index].1;
+                if history.last().is_none_or(|last| last.0 < step && last.1 != level) {
+                    history.push((step, level));
+                }
+            }
+        }
+        for event in events {
+            self.record(step, self.program.span(transition.site), event);
         }
     }
 
-    pub fn action(&mut self, id: &Position) -> Option<&mut Action> {
-        self.actions.get_mut(*self.by_id.get(id)?)
+    fn record(&mut self, step: usize, span: Span, event: Event) {
+        match event.kind {
+            EventKind::Request if self.actions.len() < KEPT_ACTIONS => {
+                self.open.push(self.actions.len());
+                self.actions.push(Action { events: Vec::new(), span, streamed: String::new() });
+            }
+            EventKind::Denied => {
+                let message = event.value.as_ref().and_then(|error| error.field("message"));
+                self.denials.extend(message.map(|message| (step, message.to_text())));
+            }
+            _ => {}
+        }
+        let is_it = |index: &usize| {
+            self.actions[*index].events.first().is_none_or(|first| first.1.id == event.id)
+        };
+        let Some(place) = self.open.iter().rposition(is_it) else { return };
+        let action = &mut self.actions[self.open[place]];
+        if !matches!(event.kind, EventKind::Request | EventKind::Commit) {
+            self.has_diverged |= self.edited.as_ref() == Some(&event.id);
+            self.open.remove(place);
+            action.streamed = String::new();
+        }
+        action.events.push((step, event));
+    }
+
+    /// The action with this id, while it has not ended.
+    pub fn open_action(&mut self, id: &Position) -> Option<&mut Action> {
+        let index = *self.open.iter().find(|index| self.actions[**index].id() == id)?;
+        self.actions.get_mut(index)
+    }
+
+    /// The requests made up to and with a step.
+    pub fn actions_by(&self, step: usize) -> &[Action] {
+        &self.actions[..self.actions.partition_point(|action| action.step() <= step)]
+    }
+
+    /// The level of a clause's monitor at the step on show, once its flow has begun.
+    pub fn level(&self, clause: Clause) -> Option<u64> {
+        let (_, history) = self.levels.iter().find(|(known, _)| *known == clause)?;
+        Some(until(history, self.cursor()).last()?.1)
     }
 
     /// The node of the step on show.
@@ -138,27 +303,38 @@ impl Session {
 
     /// The source of the step on show, or of the error that ended the run.
     pub fn span(&self) -> Option<Span> {
-        let machine = self.timeline.machine();
         let error =
             self.outcome.as_ref().filter(|_| self.is_over()).and_then(|it| it.error.as_ref());
-        error.and_then(|error| error.span).or(Some(machine.program().span(machine.last()?.site)))
+        let step = || Some(self.program.span(self.timeline.machine().last()?.site));
+        error.and_then(|error| error.span).or_else(step)
     }
 
     /// How each edge had been taken by the step on show.
     pub fn taken(&self) -> Vec<Option<Taken>> {
+        let cursor = self.cursor();
         let taken = |edge| {
-            let steps = self.trail.crossings(edge, self.cursor());
+            let steps = self.trail.crossings(edge, cursor);
             let last = *steps.last()?;
-            let rule = self.rules.get(last.checked_sub(1)?)?.name();
-            Some(Taken { rule, times: steps.len(), just_now: last == self.cursor() })
+            let rule = self.steps.get(last.checked_sub(1)?)?.0;
+            Some(Taken { rule, times: steps.len(), just_now: last == cursor })
         };
-        (0..self.drawing.graph.edges.len()).map(taken).collect()
+        (0..self.graph.edges.len()).map(taken).collect()
     }
+}
+
+/// The entries of a history up to and with a step.
+pub fn until<T>(history: &[(usize, T)], step: usize) -> &[(usize, T)] {
+    &history[..history.partition_point(|(at, _)| *at <= step)]
 }
 
 /// Milliseconds since 1970.
 pub fn now() -> u64 {
     js_sys::Date::now() as u64
+}
+
+/// A tool's server may see the runs of many pages, so the time alone would not do.
+fn run_id() -> Text {
+    format!("playground-{}-{:x}", now(), (js_sys::Math::random() * 1e15) as u64).into()
 }
 
 /// The input box's text as it stands, if `main` takes a string, and otherwise as JSON.

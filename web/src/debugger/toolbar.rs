@@ -1,87 +1,83 @@
-//! The controls of the run, and their keys.
+//! The controls of the run.
 
 use std::time::Duration;
 
 use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
-use super::control::Command;
+use super::control::{Command, Panel};
 use super::driver::Goal;
-use super::format::count;
+use super::format::{count, plural};
+use super::parts::{Send, badge, press};
 use super::settings::Mode;
 use super::{Debugger, Message, Modal};
 use crate::menu::Menu;
 
 /// Each speed of Run, with its pause between steps.
-pub const SPEEDS: [(&str, Duration); 3] = [
+pub const SPEEDS: [(&str, Duration); 4] = [
     ("Instant", Duration::ZERO),
-    ("Brisk", Duration::from_millis(120)),
-    ("Slow", Duration::from_millis(700)),
+    ("Fast", Duration::from_millis(60)),
+    ("Steady", Duration::from_millis(300)),
+    ("Slow", Duration::from_millis(1000)),
 ];
 
-const RESET: &str = "M3 8a5 5 0 1 0 1.6-3.7L3 5.8M3 2.8v3h3";
-const BACK: &str = "M10 3.5 5.5 8l4.5 4.5";
-const STEP: &str = "M6 3.5 10.5 8 6 12.5";
-const ACTION: &str = "M4 3.5 8.5 8 4 12.5M12 3.5v9";
 const RUN: &str = "M5 3.5v9L12 8z";
 const PAUSE: &str = "M5 3.5h1v9H5zM10 3.5h1v9h-1z";
+const BACK: &str = "M10 3.5 5.5 8l4.5 4.5";
+const STEP: &str = "M6 3.5 10.5 8 6 12.5";
+const OVER: &str =
+    "M2 8.5C3.5 3 11 2.5 13.5 8M13.8 4.3 13.5 8l-3.7-.4M7.2 12a.8.8 0 1 0 1.6 0 .8.8 0 1 0-1.6 0";
+const OUT: &str = "M8 9.5V2M4.8 5 8 2l3.2 3M7.2 13a.8.8 0 1 0 1.6 0 .8.8 0 1 0-1.6 0";
+const ACTION: &str = "M4 3.5 8.5 8 4 12.5M12 3.5v9";
+const RESET: &str = "M3 8a5 5 0 1 0 1.6-3.7L3 5.8M3 2.8v3h3";
+const MORE: &str = "M3 8h.01M8 8h.01M13 8h.01";
 
-/// What a key does. Arrows are left to the fields that use them.
-pub fn shortcut(event: &KeyboardEvent) -> Option<Command> {
-    let target = event.target_dyn_into::<web_sys::Element>()?;
-    let within = |selector| matches!(target.closest(selector), Ok(Some(_)));
-    if within("dialog") || event.alt_key() {
-        return None;
-    }
-    let command = event.ctrl_key() || event.meta_key();
-    match event.key().as_str() {
-        "Enter" if command => Some(Command::RunOrPause),
-        _ if command || within("input, textarea, select, .editor, .canvas, .body") => None,
-        "ArrowRight" => {
-            Some(Command::Go(if event.shift_key() { Goal::Action } else { Goal::Step }))
-        }
-        "ArrowLeft" => Some(Command::Back),
-        _ => None,
-    }
+fn icon(path: &'static str) -> Html {
+    html! { <svg viewBox="0 0 16 16" width="16" height="16" aria-hidden="true"><path d={path} /></svg> }
 }
 
 impl Debugger {
-    pub(super) fn toolbar(&self, context: &Context<Self>) -> Html {
+    pub(super) fn toolbar(&self, context: &Context<Self>, send: &Send) -> Html {
         let (link, driver) = (context.link(), self.control.driver.as_ref());
         let (cursor, newest) =
-            driver.map_or((0, 0), |it| (it.session.cursor(), it.session.rules.len()));
-        let is_moving = driver.is_some_and(|it| it.goal.is_some());
+            driver.map_or((0, 0), |it| (it.session.cursor(), it.session.steps.len()));
         let can_run = self.checked.program.is_some();
         let can_step = can_run && !driver.is_some_and(|it| it.session.is_over());
-        let button = |name, icon, title, enabled: bool, message: fn() -> Command| {
-            let class = matches!(icon, RUN | PAUSE).then_some("primary");
+        let can_reset = driver.is_some() || self.control.refusal.is_some();
+        let (run, run_icon) = match driver.and_then(|it| it.goal) {
+            Some(_) => ("Pause", PAUSE),
+            None => ("Run", RUN),
+        };
+        let buttons = [
+            ("primary", run, run_icon, "Ctrl+Enter", can_run, Command::RunOrPause),
+            ("", "Back", BACK, "←", cursor > 0, Command::Back),
+            ("", "Step", STEP, "→", can_step, Command::Go(Goal::Step)),
+            ("quiet", "Step over", OVER, "F10", can_step, Command::Go(Goal::Over)),
+            ("quiet", "Step out", OUT, "Shift+F11", can_step && cursor > 0, Command::Go(Goal::Out)),
+            ("quiet", "Next action", ACTION, "Shift+→", can_step, Command::Go(Goal::Action)),
+            ("quiet", "Reset", RESET, "Ctrl+Shift+Enter", can_reset, Command::Reset),
+        ];
+        let buttons = buttons.into_iter().map(|(class, name, path, key, is_enabled, command)| {
+            let (title, onclick) = (format!("{name} ({key})"), press(send, command));
             html! {
-                <button {class} {title} disabled={!enabled} onclick={link.callback(move |_| message())}>
-                    <svg viewBox="0 0 16 16" width="14" height="14" aria-hidden="true"><path d={icon} /></svg>
-                    {name}
+                <button {class} {title} aria-label={name} disabled={!is_enabled} {onclick}>
+                    {icon(path)}<span>{name}</span>
                 </button>
             }
-        };
-        let (run, run_icon) = if is_moving { ("Pause", PAUSE) } else { ("Run", RUN) };
-        let seek = link.callback(|event: InputEvent| {
-            Command::Seek(
-                event.target_unchecked_into::<HtmlInputElement>().value_as_number() as usize
-            )
+        });
+        let seek = send.reform(|event: InputEvent| {
+            let slider = event.target_unchecked_into::<HtmlInputElement>();
+            Command::Seek(slider.value_as_number() as usize)
         });
         let place = match driver {
             Some(driver) if driver.is_waiting() => "Waiting…".into(),
             _ => format!("Step {} of {}", count(cursor as u64), count(newest as u64)),
         };
         let is_live = self.settings.mode == Mode::Endpoint;
+        let real_tools = self.control.wiring.over_http() as u64;
         html! {
             <div class="toolbar">
-                <div class="controls">
-                    {button(run, run_icon, "Run or pause (Ctrl+Enter)", can_run, || Command::RunOrPause)}
-                    {button("Back", BACK, "One step back (←)", cursor > 0, || Command::Back)}
-                    {button("Step", STEP, "One step on (→)", can_step, || Command::Go(Goal::Step))}
-                    {button("Next action", ACTION, "On to the next action (Shift+→)", can_step, || Command::Go(Goal::Action))}
-                    {button("Reset", RESET, "Forget this run", driver.is_some() || self.control.refusal.is_some(), || Command::Reset)}
-                </div>
+                <div class="controls">{for buttons}</div>
                 <div class="timeline">
                     <input
                         type="range"
@@ -92,18 +88,47 @@ impl Debugger {
                         oninput={seek}
                     />
                     <span>{place}</span>
+                    <button class="quiet more" aria-label="More" title="Speed, breakpoints and keys" popovertarget="more">
+                        {icon(MORE)}
+                    </button>
+                    {self.more(send)}
                 </div>
-                <div class="speed">
-                    <Menu label="Speed" items={Vec::from(SPEEDS.map(|speed| speed.0))} chosen={self.control.speed} on_choose={link.callback(Command::Speed)} />
+                <div class="host">
+                    if real_tools > 0 {
+                        {badge("good", &plural(real_tools, "real tool"))}
+                    }
+                    <button
+                        class={classes!("model", is_live.then_some("live"))}
+                        aria-label={format!("Model settings: {}", self.settings.label())}
+                        onclick={link.callback(|_| Message::Show(Some(Modal::Settings)))}
+                    >
+                        <span>{self.settings.label()}</span>
+                    </button>
+                    <button onclick={link.callback(|_| Message::Show(Some(Modal::Share)))}>{"Share"}</button>
                 </div>
-                <button
-                    class={classes!("model", is_live.then_some("live"))}
-                    aria-label={format!("Model settings: {}", self.settings.label())}
-                    onclick={link.callback(|_| Message::Show(Some(Modal::Settings)))}
-                >
-                    <span>{self.settings.label()}</span>
-                </button>
-                <button onclick={link.callback(|_| Message::Show(Some(Modal::Share)))}>{"Share"}</button>
+            </div>
+        }
+    }
+
+    fn more(&self, send: &Send) -> Html {
+        let stops = self.control.breakpoints.others.len();
+        let items = [
+            ("Breakpoints", Panel::Breakpoints, stops),
+            ("Replies and tools", Panel::Replies, 0),
+            ("Keys", Panel::Keys, 0),
+        ];
+        let speeds = Vec::from(SPEEDS.map(|speed| speed.0));
+        html! {
+            <div id="more" class="menu" popover="auto">
+                <Menu label="Speed" items={speeds} chosen={self.control.speed} on_choose={send.reform(Command::Speed)} />
+                for (name, panel, number) in items {
+                    <button class="quiet" onclick={press(send, Command::Show(Some(panel)))}>
+                        {name}
+                        if number > 0 {
+                            {badge("accent", &number.to_string())}
+                        }
+                    </button>
+                }
             </div>
         }
     }

@@ -9,11 +9,13 @@ use redexa_core::run::Timeline;
 use yew::prelude::*;
 
 use super::stepper::{relation, steps};
-use super::term::line;
+use super::term::line_of;
 use crate::prose::prose;
 
 /// How many of the steps before the term on show are listed.
 const EARLIER: usize = 12;
+/// The most milliseconds that are spent on reducing at a time.
+const SLICE: f64 = 10.0;
 
 /// One run's λ-term, which is reduced only as far as it is looked at.
 #[derive(Default)]
@@ -28,15 +30,23 @@ impl ChurchView {
         }
     }
 
-    /// The term that goes with the timeline's cursor.
-    pub fn view(&self, timeline: &Timeline) -> Html {
+    /// The term that goes with the timeline's cursor. A long reduction takes several calls, so as
+    /// not to block the page, and all but the last give nothing.
+    pub fn view(&self, timeline: &Timeline) -> Option<Html> {
         let mut church = self.0.borrow_mut();
         let church = match church.get_or_insert_with(|| Church::new(timeline)) {
             Ok(church) => church,
-            Err(problem) => return refusal(problem),
+            Err(problem) => return Some(refusal(problem)),
         };
+        let deadline = js_sys::Date::now() + SLICE;
+        while !church.catch_up(timeline) {
+            if js_sys::Date::now() > deadline {
+                return None;
+            }
+        }
         let index = church.follow(timeline);
-        let term = |index| line(church.term(index), church.redex(index), Notation::Named);
+        let draw = |text: &str| oracles(timeline.machine().program(), text);
+        let term = |index| line_of(church.term(index), church.redex(index), Notation::Named, &draw);
         let rule =
             |index: usize| church.redex(index.checked_sub(1)?).map(|redex| redex.rule.letter());
         let sentence = match (church.ending(index), timeline.machine().result()) {
@@ -46,7 +56,7 @@ impl ChurchView {
             ),
             _ => church.explain(index),
         };
-        html! {
+        Some(html! {
             <div class="lab-church">
                 <div role="group" aria-label="Current term">{term(index)}</div>
                 <p class="lab-sentence">
@@ -63,8 +73,23 @@ impl ChurchView {
                     </details>
                 }
             </div>
-        }
+        })
     }
+}
+
+/// Some of a term's text, in which the name of each action can be pointed at.
+fn oracles(program: &Program, text: &str) -> Html {
+    let (mut pieces, mut plain, mut at) = (Vec::new(), 0, 0);
+    for word in text.split([' ', '(', ')']) {
+        if program.actions.iter().any(|action| action.name == word) {
+            pieces.push(
+                html! { <>{&text[plain..at]}<span data-action={word.to_string()}>{word}</span></> },
+            );
+            plain = at + word.len();
+        }
+        at += word.len() + 1;
+    }
+    pieces.into_iter().chain([text[plain..].into()]).collect()
 }
 
 fn refusal(problem: &Diagnostic) -> Html {

@@ -13,11 +13,21 @@ const LINE_NODES: usize = 160;
 
 /// A term in a list, with the redex that is rewritten next.
 pub fn line(term: &Term, redex: Option<Redex>, notation: Notation) -> Html {
+    line_of(term, redex, notation, &|text| text.into())
+}
+
+/// The same, with each stretch of one colour drawn by `draw`.
+pub fn line_of(
+    term: &Term,
+    redex: Option<Redex>,
+    notation: Notation,
+    draw: &dyn Fn(&str) -> Html,
+) -> Html {
     let spans = term.layout(notation, LINE_NODES).spans(redex).into_iter();
     html! {
         <code class="term">
             for (text, part) in spans {
-                <span class={format!("term-{}", part.name())}>{text}</span>
+                <span class={format!("term-{}", part.name())}>{draw(&text)}</span>
             }
         </code>
     }

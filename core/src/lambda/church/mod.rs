@@ -25,6 +25,7 @@ use super::strategy::Strategy;
 use super::term::{Name, Term};
 use super::zipper::Zipper;
 use crate::diagnostic::Diagnostic;
+use crate::machine::Machine;
 use crate::program::Program;
 use crate::run::Timeline;
 use crate::value::{Text, Value};
@@ -45,6 +46,8 @@ pub struct Church {
     encoding: Encoding,
     reducer: Reducer,
     cues: Cues,
+    /// The run as far as it has been seen.
+    machine: Machine,
     /// The machine's steps that have been seen.
     seen: u64,
     lines: Vec<Line>,
@@ -88,16 +91,15 @@ pub enum Ending {
 impl Church {
     /// The term of a timeline's program, applied to the run's input.
     pub fn new(timeline: &Timeline) -> Result<Church, Diagnostic> {
-        let mut start = timeline.clone();
-        start.seek(0);
-        let machine = start.machine();
+        let machine = timeline.machine_at(0);
         let encoding = Encoding::of(machine.program())?;
         let term = data::application(encoding.term.clone(), machine.argument().map(data::reflect));
         Ok(Church {
             program: machine.program().clone(),
             encoding,
             reducer: Reducer::new(term.clone()),
-            cues: Cues::new(machine),
+            cues: Cues::new(&machine),
+            machine,
             seen: 0,
             lines: Vec::from([Line { term, due: 0, next: None }]),
             ending: None,
@@ -107,17 +109,20 @@ impl Church {
     /// Reduces as far as the machine has gone at the timeline's cursor, and gives the index of the
     /// term that goes with it. That term's redex is the next construct that the machine applies.
     pub fn follow(&mut self, timeline: &Timeline) -> usize {
-        let cursor = timeline.cursor();
-        if self.seen < cursor && self.ending.is_none() {
-            let mut replay = timeline.clone();
-            replay.seek(self.seen);
-            while self.seen < cursor && self.ending.is_none() && replay.step().is_ok() {
-                self.seen += 1;
-                self.cues.watch(replay.machine(), &self.encoding);
-                self.advance();
-            }
+        while !self.catch_up(timeline) {}
+        self.lines.partition_point(|line| line.due <= timeline.cursor()) - 1
+    }
+
+    /// Does a small part of the work of [`Church::follow`], and says whether none is left.
+    pub fn catch_up(&mut self, timeline: &Timeline) -> bool {
+        let is_behind = self.seen < timeline.cursor() && self.ending.is_none();
+        if !is_behind || timeline.repeat_step(&mut self.machine).is_none() {
+            return true;
         }
-        self.lines.partition_point(|line| line.due <= cursor) - 1
+        self.seen += 1;
+        self.cues.watch(&self.machine, &self.encoding);
+        self.advance();
+        false
     }
 
     /// The term after `index` steps, or the last if there are fewer.
