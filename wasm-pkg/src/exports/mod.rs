@@ -14,6 +14,8 @@ mod crossing;
 #[cfg(feature = "full")]
 mod endpoint;
 mod inbox;
+#[cfg(feature = "full")]
+mod input;
 mod journal;
 #[cfg(feature = "full")]
 mod lambda;

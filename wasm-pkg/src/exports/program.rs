@@ -5,12 +5,11 @@ use std::sync::Arc;
 use redexa_core::diagnostic::nearest;
 use redexa_core::program::{ActionKind, Agent, Program, Term};
 use redexa_core::run::{self, Plan, Run, Settings, Start};
-use redexa_core::types::Type;
 use redexa_core::value::{Text, Value};
 use serde::Serialize;
 use wasm_bindgen::prelude::*;
 
-use super::boundary::{compiled, read, refuse, refuse_error, write};
+use super::boundary::{compiled, read, refuse_error, write};
 use super::crossing::Crossing;
 use super::run::RunHandle;
 use super::{inbox, journal};
@@ -18,7 +17,7 @@ use super::{inbox, journal};
 /// A compiled program.
 #[wasm_bindgen]
 pub struct ProgramHandle {
-    program: Arc<Program>,
+    pub(super) program: Arc<Program>,
     /// The last run's settings as JSON, and their plan. A host seldom changes them.
     plan: Option<(Option<String>, Arc<Plan>)>,
 }
@@ -43,47 +42,6 @@ impl ProgramHandle {
             |bound: &Option<u64>| bound.is_none_or(|bound| bound == u64::from(Agent::UNBOUNDED));
         let mut terms = self.program.terms.iter();
         terms.any(|(term, _)| matches!(term, Term::Loop { bound, .. } if is_endless(bound)))
-    }
-
-    /// The type of the input, as text, if the program takes any.
-    #[cfg(feature = "full")]
-    #[wasm_bindgen(js_name = inputType)]
-    pub fn input_type(&self) -> Option<String> {
-        Some(self.input()?.to_string())
-    }
-
-    /// A made-up input.
-    #[cfg(feature = "full")]
-    #[wasm_bindgen(js_name = sampleInput)]
-    pub fn sample_input(&self) -> String {
-        self.input().map(|input| input.sample(0)).unwrap_or_default().to_json()
-    }
-
-    /// The input that a command line's text stands for: itself where that fits, and else its JSON.
-    #[cfg(feature = "full")]
-    #[wasm_bindgen(js_name = readInput)]
-    pub fn read_input(&self, text: &str) -> Result<String, String> {
-        let input = self.input().unwrap_or(Type::Unit);
-        let value = match Value::from_json(text) {
-            Ok(data) if data.as_str().is_none() && input.admits(&data) => data,
-            _ if input.admits(&text.into()) => text.into(),
-            Ok(data) => data,
-            Err(error) => {
-                let message =
-                    format!("the program takes {input}, but the input is not JSON: {error}");
-                return Err(refuse("usage", message));
-            }
-        };
-        Ok(value.to_json())
-    }
-
-    #[cfg(feature = "full")]
-    fn input(&self) -> Option<Type> {
-        match self.program.input.as_deref()? {
-            [] | [Type::Unit] => None,
-            [only] => Some(only.clone()),
-            several => Some(Type::tuple(several.iter().cloned())),
-        }
     }
 
     /// Starts a run on the `length` bytes in the inbox. Without an id, it keeps no journal.
