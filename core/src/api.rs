@@ -107,8 +107,13 @@ impl Checked {
 ///
 /// All the findings, if any is an error.
 pub fn compile(sources: Sources) -> Result<Arc<Program>, Vec<Diagnostic>> {
-    let Checked { program, diagnostics, .. } = examine(sources, &CheckOptions::default(), true);
+    let Checked { program, diagnostics, .. } = prepare(sources);
     program.ok_or(diagnostics)
+}
+
+/// As [`check`], but quicker for a sound program, whose analysis and warnings are left incomplete.
+pub fn prepare(sources: Sources) -> Checked {
+    examine(sources, &CheckOptions::default(), true)
 }
 
 /// Checks a program. Whatever is wrong with it is among the findings.

@@ -61,7 +61,7 @@ pub mod program;
 mod api;
 pub mod check;
 
-pub use api::{CheckOptions, Checked, Report, check, check_module, compile};
+pub use api::{CheckOptions, Checked, Report, check, check_module, compile, prepare};
 
 // Running them.
 pub mod handler;

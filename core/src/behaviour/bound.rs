@@ -204,7 +204,15 @@ impl<'a> Costs<'a> {
             let node = &self.resolved.graph[id];
             let mut parts = &node.parts[..];
             match node.kind {
-                Kind::Request { action, handled: false, .. } => requested.push((action, runs)),
+                Kind::Request { action, handled: false, .. }
+                    if self.requests[action.0 as usize].0[CALLS] > 0 =>
+                {
+                    requested.push((
+                        (&self.program[action].name, self.model(action)),
+                        action,
+                        runs,
+                    ));
+                }
                 Kind::Choice => {
                     let costliest =
                         parts.iter().rev().max_by_key(|part| self.nodes[part.index()].weight());
@@ -216,17 +224,16 @@ impl<'a> Costs<'a> {
                 pending.push((*part, runs.saturating_mul(self.rounds(id))));
             }
         }
-        let title = |action: ActionId| (&self.program[action].name, self.model(action));
-        order::sort_by_key(&mut requested, |request| title(request.0));
+        order::sort_by_key(&mut requested, |request| request.0);
         let mut agents = Vec::new();
-        for requests in requested.chunk_by(|a, b| title(a.0) == title(b.0)) {
+        for requests in requested.chunk_by(|a, b| a.0 == b.0) {
             let mut share = Tally::default();
-            for (action, runs) in requests {
+            for (_, action, runs) in requests {
                 let mut spent = self.requests[action.0 as usize];
                 spent.multiply(*runs);
                 share.add(&spent);
             }
-            agents.extend((share.0[CALLS] > 0).then_some((title(requests[0].0), share)));
+            agents.extend((share.0[CALLS] > 0).then_some((requests[0].0, share)));
         }
         order::sort_by_key(&mut agents, |agent| core::cmp::Reverse(agent.1.weight()));
         let stage = |((agent, model), share): ((&Text, Option<&Text>), Tally)| Stage {

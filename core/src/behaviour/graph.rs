@@ -149,17 +149,18 @@ impl Behaviours {
 
     /// Each part in order.
     pub fn seq(&mut self, parts: impl IntoIterator<Item = Behaviour>) -> Behaviour {
-        let mut acting = parts.into_iter().filter(|part| *part != Behaviour::PURE);
-        // Most sequences have no part that acts, or one, and need no list.
+        self.seq_of(&mut parts.into_iter())
+    }
+
+    fn seq_of(&mut self, parts: &mut dyn Iterator<Item = Behaviour>) -> Behaviour {
+        let mut acting = parts.filter(|part| *part != Behaviour::PURE);
+        // Most sequences have two parts that act or fewer, and need no list.
         let Some(first) = acting.next() else { return Behaviour::PURE };
-        let mut parts = Vec::new();
-        for part in acting {
-            if parts.is_empty() {
-                parts.push(first);
-            }
-            parts.push(part);
-        }
-        if parts.is_empty() { first } else { self.add(Kind::Seq, parts) }
+        let Some(second) = acting.next() else { return first };
+        let Some(third) = acting.next() else { return self.add(Kind::Seq, [first, second]) };
+        let mut parts = Vec::from([first, second, third]);
+        parts.extend(acting);
+        self.add(Kind::Seq, parts)
     }
 
     /// One of the parts.

@@ -107,6 +107,7 @@ impl Checker<'_> {
     }
 
     /// Refuses a type that nests too deep.
+    #[inline]
     pub(super) fn shallow(&mut self, ty: Type, span: Span) -> Type {
         if ty.depth() <= MAX_DEPTH {
             return ty;

@@ -4,6 +4,8 @@ use alloc::format;
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 
+use ecow::EcoVec;
+
 use super::expr::MAX_KNOWN;
 use super::lattice::{self, item_of};
 use super::{Checker, Demand, Input, Typed, fit};
@@ -21,7 +23,7 @@ use crate::value::{Text, Value};
 const MAX_KEPT_PATTERNS: usize = 64;
 
 /// The widest type of each parameter.
-pub(super) fn params(builtin: Builtin) -> Vec<Type> {
+fn params(builtin: Builtin) -> EcoVec<Type> {
     use Builtin::*;
     use Type::{Any, Bool, Float, Int, Str};
     let list = || Type::list(Any);
@@ -147,6 +149,11 @@ impl Checker<'_> {
         self.branch(&parts[0], then, otherwise, span)
     }
 
+    /// The widest type of each of a function's parameters, built when it is first used.
+    pub(super) fn library_params(&self, builtin: Builtin) -> EcoVec<Type> {
+        self.library_params[builtin as usize].get_or_init(|| params(builtin)).clone()
+    }
+
     /// Applies a function that takes only data.
     pub(super) fn library(
         &mut self,
@@ -155,7 +162,8 @@ impl Checker<'_> {
         span: Span,
     ) -> Typed {
         let last = arguments.last().map_or(span, |argument| argument.1);
-        let parts = self.arguments(builtin.name(), arguments, &params(builtin));
+        let params = self.library_params(builtin);
+        let parts = self.arguments(builtin.name(), arguments, &params);
         let types: Vec<&Type> = parts.iter().map(|part| &part.ty).collect();
         let ty = match result(builtin, &types) {
             Some(Type::Bool) => Type::Bool,

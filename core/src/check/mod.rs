@@ -34,8 +34,10 @@ mod trust;
 use alloc::boxed::Box;
 use alloc::string::String;
 use alloc::vec::Vec;
+use core::cell::OnceCell;
 use core::fmt;
 
+use ecow::EcoVec;
 use hashbrown::HashMap;
 
 pub use derivation::Derivation;
@@ -46,6 +48,7 @@ use self::names::{Definition, Locals, TypeDefinition};
 use self::trust::{Step, Taint, Trail};
 use crate::behaviour::{Behaviour, Behaviours};
 use crate::diagnostic::{Diagnostic, has_errors};
+use crate::library::Builtin;
 use crate::policy::{self, Clause};
 use crate::program::{ActionId, Program, TagId, Term};
 use crate::source::{Sources, Span};
@@ -92,6 +95,7 @@ pub(crate) struct Elaborated {
 pub(crate) fn elaborate(sources: Sources, module: &Module, mode: Mode) -> Elaborated {
     let mut checker = Checker::new(sources, mode);
     checker.values.reserve(module.items.len());
+    checker.program.globals.reserve(module.items.len());
     checker.declare_builtin_actions();
     for (index, item) in module.items.iter().enumerate() {
         checker.ahead = &module.items[index..];
@@ -110,6 +114,8 @@ struct Checker<'a> {
     program: Program,
     behaviours: Behaviours,
     subtyping: Subtyping,
+    /// By library function.
+    library_params: Vec<OnceCell<EcoVec<Type>>>,
     diagnostics: Vec<Diagnostic>,
     /// The definition in hand and those after it.
     ahead: &'a [Item],
@@ -229,6 +235,7 @@ impl Checker<'_> {
             program,
             behaviours: Behaviours::default(),
             subtyping: Subtyping::default(),
+            library_params: Builtin::ALL.iter().map(|_| OnceCell::new()).collect(),
             diagnostics: Vec::new(),
             ahead: &[],
             values: HashMap::new(),

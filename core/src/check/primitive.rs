@@ -5,10 +5,12 @@ use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
 
+use ecow::EcoVec;
+
 use super::function::signature;
 use super::names::DefinitionKind;
 use super::trust::{StepKind, Taint};
-use super::{Checker, Demand, Input, Typed, Want, counted, lattice, library};
+use super::{Checker, Demand, Input, Typed, Want, counted, lattice};
 use crate::behaviour::Behaviour;
 use crate::library::Builtin;
 use crate::program::{Action, ActionId, ActionKind, Pattern, TagId, Term};
@@ -109,15 +111,15 @@ impl Checker<'_> {
     }
 
     /// The widest type of each parameter, and how a call is written.
-    fn primitive_params(&self, primitive: Primitive) -> Vec<Type> {
+    fn primitive_params(&self, primitive: Primitive) -> EcoVec<Type> {
         match primitive {
-            Primitive::Library(builtin) => library::params(builtin),
+            Primitive::Library(builtin) => self.library_params(builtin),
             Primitive::Trust => [Type::Any, Type::Str].into(),
             Primitive::Method(action) => match &self.program[action].input {
                 Type::Record(record) => {
                     record.fields.iter().map(|field| field.ty.clone()).collect()
                 }
-                _ => Vec::new(),
+                _ => EcoVec::new(),
             },
             // A failure that an arm has caught is raised again with its own kind.
             _ => [Type::union([Type::Str, super::handler::failure()])].into(),
@@ -275,7 +277,7 @@ impl Checker<'_> {
 
     /// `\x. primitive(x)`
     fn expand(&mut self, primitive: Primitive, span: Span, want: Want) -> Typed {
-        let mut params = self.primitive_params(primitive);
+        let mut params = self.primitive_params(primitive).to_vec();
         // An input that does not fit is reported where it is given, against the widest type.
         for (param, input) in params.iter_mut().zip(want.inputs.unwrap_or_default()) {
             if self.subtyping.holds(&input.ty, param) {

@@ -61,7 +61,10 @@ impl Checker<'_> {
         let mut unrouted = unmatched(&labels, &keys);
         // A function that always gives one label is a stand-in for a real classifier.
         let strays = if labels.len() > 1 { unmatched(&keys, &labels) } else { Vec::new() };
-        for route in routes.iter().filter(|route| strays.contains(&route.text.as_str())) {
+        // The strays are in the order of the routes.
+        let mut strays = strays.into_iter().peekable();
+        for route in routes.iter().filter(|route| strays.next_if_eq(&route.text.as_str()).is_some())
+        {
             let message = format!("`{}` never gives the label `{}`", classifier.name, route.text);
             let near = crate::diagnostic::nearest(&route.text, unrouted.iter().copied());
             let hint = match near {

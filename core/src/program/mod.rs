@@ -151,6 +151,7 @@ impl Program {
     }
 
     /// Adds a term.
+    #[inline]
     pub fn add(&mut self, term: Term, span: Span) -> TermId {
         self.terms.push((term, span));
         TermId(self.terms.len() as u32 - 1)

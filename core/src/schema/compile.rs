@@ -7,7 +7,7 @@ use core::cmp::Ordering;
 
 use hashbrown::HashMap;
 
-use super::{Fields, Kind, NodeId, Rule, Schema, SchemaError, pointer};
+use super::{Choices, Fields, Kind, NodeId, Rule, Schema, SchemaError, pointer};
 use crate::regex::Regex;
 use crate::value::{Record, Text, Value};
 
@@ -106,8 +106,8 @@ impl<'a> Compiler<'a> {
         };
         Ok(Some(match key {
             "type" => Rule::Kinds(self.kinds(value)?),
-            "const" => Rule::Among(vec![value.clone()]),
-            "enum" => Rule::Among(self.list(key, value)?.cloned().collect()),
+            "const" => Rule::Among(Choices::new(vec![value.clone()])),
+            "enum" => Rule::Among(Choices::new(self.list(key, value)?.cloned().collect())),
             "minimum" => bound(Ordering::Greater, false)?,
             "maximum" => bound(Ordering::Less, false)?,
             "exclusiveMinimum" => bound(Ordering::Greater, true)?,

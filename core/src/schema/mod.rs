@@ -3,6 +3,7 @@
 //! A schema is compiled once. A keyword that would not be enforced is refused by name, so a
 //! schema that compiles is honoured in full.
 
+mod choices;
 mod compile;
 mod example;
 mod mismatch;
@@ -21,6 +22,7 @@ pub(crate) use example::Sampler;
 pub use mismatch::Mismatch;
 pub(crate) use pointer::step as pointer_step;
 
+use self::choices::Choices;
 use crate::regex::Regex;
 use crate::value::{Text, Value};
 
@@ -51,7 +53,7 @@ pub(crate) type NodeId = usize;
 pub(crate) enum Rule {
     Never,
     Kinds(Vec<Kind>),
-    Among(Vec<Value>),
+    Among(Choices),
     /// The number lies on this side of the limit, or on it unless `strict`.
     Bound {
         side: Ordering,

@@ -6,9 +6,8 @@ use alloc::vec::Vec;
 use core::cmp::Ordering;
 
 use hashbrown::HashMap;
-use xxhash_rust::xxh64::xxh64;
 
-use super::{Fields, Kind, Mismatch, NodeId, Rule, Schema};
+use super::{Choices, Fields, Kind, Mismatch, NodeId, Rule, Schema};
 use crate::value::{List, Record, Value};
 
 /// How many subschemas may be in use at once. It bounds the native stack.
@@ -151,7 +150,7 @@ fn assertion(rule: &Rule, value: &Value) -> Verdict {
         (Rule::Kinds(kinds), _) if !kinds.iter().any(|kind| kind.includes(value)) => {
             Err(Mismatch::none_of(kinds.iter().map(|kind| kind.phrase().into()), value))
         }
-        (Rule::Among(choices), _) if !choices.contains(value) => {
+        (Rule::Among(choices), _) if choices.position(value).is_none() => {
             Err(Mismatch::none_of(choices.iter().map(Value::to_json), value))
         }
         (Rule::Bound { side, strict, limit }, _) => {
@@ -224,31 +223,10 @@ fn decimal(number: &Value) -> Option<(u128, i32)> {
 }
 
 fn unique(items: &List) -> Verdict {
-    let mut seen = HashMap::<u64, Vec<&Value>>::new();
-    for (index, item) in items.iter().enumerate() {
-        let alike = seen.entry(fingerprint(item)).or_default();
-        if alike.contains(&item) {
-            return Err(Mismatch::new("this item repeats an earlier one").in_item(index));
-        }
-        alike.push(item);
-    }
-    Ok(())
-}
-
-/// A hash on which equal values agree, whatever the order of their fields.
-fn fingerprint(value: &Value) -> u64 {
-    let mix = |seed, word: u64| xxh64(&word.to_le_bytes(), seed);
-    match value {
-        Value::Unit | Value::Closure(_) => 0,
-        Value::Bool(truth) => mix(1, u64::from(*truth)),
-        Value::Int(number) => mix(2, *number as u64),
-        Value::Float(number) => mix(2, value.as_i64().map_or(number.to_bits(), |it| it as u64)),
-        Value::Str(text) | Value::Secret(text) => xxh64(text.as_bytes(), 3),
-        Value::List(items) => items.iter().map(fingerprint).fold(4, mix),
-        Value::Record(fields) => {
-            let fields = fields.iter().map(|(name, it)| xxh64(name.as_bytes(), fingerprint(it)));
-            fields.fold(5, u64::wrapping_add)
-        }
+    let items = Choices::new(items.iter().cloned().collect());
+    match (0..items.len()).find(|&at| items.position(&items[at]).is_some_and(|first| first < at)) {
+        Some(at) => Err(Mismatch::new("this item repeats an earlier one").in_item(at)),
+        None => Ok(()),
     }
 }
 

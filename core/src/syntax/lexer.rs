@@ -59,6 +59,7 @@ pub(super) fn lex(text: &str) -> Lexed {
 }
 
 impl Scanner<'_> {
+    /// Adds a token, which may end further on than the automaton has read.
     fn push(&mut self, kind: Kind, start: usize, end: usize) {
         self.lexer.bump(end.saturating_sub(self.lexer.span().end));
         self.tokens.push(Token { kind, start: start as u32, end: end as u32 });
@@ -89,7 +90,7 @@ impl Scanner<'_> {
             let kind = if goes_on && more == 0 { kind } else { Kind::Name };
             return self.push(kind, start, end + more);
         }
-        self.push(kind, start, end);
+        self.tokens.push(Token { kind, start: start as u32, end: end as u32 });
     }
 
     /// Reads text from `at` to the next hole or the closing quote. `head` is set after a hole.
@@ -97,6 +98,12 @@ impl Scanner<'_> {
         let one_line = !triple || self.templates.len() > usize::from(head.is_some());
         let bytes = self.text.as_bytes();
         let closed = loop {
+            while bytes
+                .get(at)
+                .is_some_and(|byte| !matches!(byte, b'"' | b'\\' | b'{' | b'\n' | b'\r'))
+            {
+                at += 1;
+            }
             match bytes[at..] {
                 [b'\\', b'\\' | b'"' | b'{', ..] => at += 2,
                 [b'"', ..] if !triple => break Some((at + 1, true)),

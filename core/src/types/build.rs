@@ -3,6 +3,7 @@
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 use core::fmt;
+use core::mem::discriminant;
 use core::ops::Deref;
 
 use hashbrown::HashSet;
@@ -191,7 +192,7 @@ impl Type {
             (Type::Broken, _) => return Type::Broken,
             (_, Note::Clean) if self.is_trusted() => return self.clone(),
             (Type::Noted(inner), Note::Alias(_) | Note::Refined(_))
-                if core::mem::discriminant(&inner.note) == core::mem::discriminant(&note) =>
+                if discriminant(&inner.note) == discriminant(&note) =>
             {
                 inner.ty.clone()
             }
@@ -257,6 +258,7 @@ impl Type {
     }
 
     /// How deep the type nests.
+    #[inline]
     pub fn depth(&self) -> u32 {
         self.facts().depth
     }
@@ -267,6 +269,7 @@ impl Type {
     }
 
     /// Whether each value of the type is trusted, wherever it came from.
+    #[inline]
     pub fn is_trusted(&self) -> bool {
         self.facts().trusted
     }
@@ -297,24 +300,28 @@ impl Type {
     }
 
     /// Whether the type is a function, under any notes.
+    #[inline]
     pub fn is_function(&self) -> bool {
         self.facts().holds & HOLDS_FUNCTION != 0
     }
 
     /// Whether an error has been reported for any part of the type.
+    #[inline]
     pub fn is_broken(&self) -> bool {
         self.facts().holds & HOLDS_BROKEN != 0
     }
 
     /// Whether the two are the same leaf or the same shared node. It takes constant time.
+    #[inline]
     pub fn is(&self, other: &Type) -> bool {
-        match (self.address(), other.address()) {
-            (None, None) => self == other,
-            (a, b) => a == b,
+        match (self, other) {
+            (Type::Label(a), Type::Label(b)) => a == b,
+            _ => discriminant(self) == discriminant(other) && self.address() == other.address(),
         }
     }
 
     /// Identifies a shared node for as long as it lives.
+    #[inline]
     pub(crate) fn address(&self) -> Option<usize> {
         Some(match self {
             Type::List(node) => node.address(),

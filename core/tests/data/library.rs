@@ -48,6 +48,13 @@ fn arithmetic_is_checked() {
         ToInt 9223372036854775808.0 => overflow: `to_int(9.223372036854776e+18)` overflows
         ToInt "twelve" => invalid_argument: "twelve" is not a number
         ToFloat "2" => 2.0
+        ToFloat " +.5e1 " => 5.0
+        ToFloat "-007.250" => -7.25
+        ToFloat "3.E-2" => 0.03
+        ToFloat "+-1.5" => invalid_argument: "+-1.5" is not a number
+        ToFloat "." => invalid_argument: "." is not a number
+        ToFloat "1e" => invalid_argument: "1e" is not a number
+        ToFloat "1e999" => invalid_argument: "1e999" is not a number
         ToFloat "NaN" => invalid_argument: "NaN" is not a number
         "#,
     );

@@ -5,3 +5,4 @@ mod cases;
 mod fixture;
 mod scale;
 mod subtyping;
+mod unions;

@@ -33,7 +33,7 @@ struct Refusal<'a> {
 
 /// Compiles sources, or refuses with their errors.
 pub fn compile(sources: Sources) -> Result<Arc<Program>, String> {
-    let checked = redexa_core::check(sources, &Default::default());
+    let checked = redexa_core::prepare(sources);
     checked.program.ok_or_else(|| reject(&checked.sources, &checked.diagnostics))
 }
 

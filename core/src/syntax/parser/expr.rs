@@ -94,7 +94,8 @@ impl Parser<'_> {
 
     fn chain(&mut self, first: Expr, level: Precedence) -> Parse<ExprKind> {
         if level == Precedence::Compose {
-            let mut stages = Vec::from([first]);
+            let mut stages = Vec::with_capacity(2);
+            stages.push(first);
             while self.eat(Kind::Compose) {
                 stages.push(self.operand(level)?);
             }

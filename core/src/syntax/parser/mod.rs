@@ -121,30 +121,36 @@ impl<'a> Parser<'a> {
         }
     }
 
+    #[inline]
     fn token(&self, ahead: usize) -> Token {
         self.tokens[(self.at + ahead).min(self.tokens.len() - 1)]
     }
 
+    #[inline]
     fn peek(&self) -> Kind {
         self.tokens[self.at].kind
     }
 
+    #[inline]
     fn word(&self, ahead: usize) -> &'a str {
         let token = self.token(ahead);
         &self.text[token.start as usize..token.end as usize]
     }
 
     /// The span of the next token.
+    #[inline]
     fn here(&self) -> Span {
         let Token { start, end, .. } = self.tokens[self.at];
         Span { file: self.file, start, end }
     }
 
     /// The span from `first` to the last token that was taken.
+    #[inline]
     fn since(&self, first: Span) -> Span {
         Span { end: self.taken.max(first.start), ..first }
     }
 
+    #[inline]
     fn bump(&mut self) -> Span {
         let span = self.here();
         if self.peek() != Kind::End {
@@ -154,6 +160,7 @@ impl<'a> Parser<'a> {
         span
     }
 
+    #[inline]
     fn eat(&mut self, kind: Kind) -> bool {
         let found = self.peek() == kind;
         if found {
