@@ -1,7 +1,7 @@
 //! Redexa: a typed language for LLM-agent programs, in which running an agent is β-reduction.
 //!
-//! The crate does no I/O and reads no clock. Each module is one phase, and imports only from the
-//! phases listed before it.
+//! The crate does no I/O and reads no clock. Its modules are listed in phases, and each imports only
+//! from the phases before its own.
 //!
 //! ```
 //! use redexa_core::handler::{Handler, drive};
@@ -31,51 +31,54 @@
 extern crate alloc;
 
 // Text and data.
-pub mod diagnostic;
 mod order;
 pub mod regex;
 pub mod source;
 pub mod value;
 
-// Syntax.
-pub mod syntax;
-
-// Other frameworks' configs, and lints on any program.
-#[cfg(feature = "import")]
-pub mod import;
-pub mod lint;
-
-// Types and the library.
+// What is said of them, and done with them.
+pub mod cost;
+pub mod diagnostic;
 pub mod library;
 pub mod schema;
+
+// Syntax and types.
+pub mod syntax;
 pub mod types;
 
-// Checked programs.
-pub mod behaviour;
-pub mod cost;
-pub mod model;
-pub mod policy;
+// Lints on a syntax tree, and the form of a checked program.
+pub mod lint;
 pub mod program;
 
-// Checking them.
-mod api;
-pub mod check;
+// Other frameworks' configs, models' requests, and specs.
+#[cfg(feature = "import")]
+pub mod import;
+pub mod model;
+pub mod policy;
 
 pub use api::{CheckOptions, Checked, Report, check, check_module, compile, prepare};
 
 // Running them.
 pub mod handler;
 pub mod journal;
+// What a program may do, and what it does.
+pub mod behaviour;
 pub mod machine;
+
+// Checking a program, and recording its run.
+pub mod check;
+pub mod journal;
+
+// The ways in.
+mod api;
 pub mod run;
 
-// The providers' HTTP formats.
-pub mod wire;
-
-// Pictures of programs, and help in writing them.
+// What is built on those: editor help, hosts, the λ-calculus, pictures, and providers' formats.
 pub mod assist;
-pub mod view;
-
-// The untyped λ-calculus.
+pub mod handler;
 #[cfg(feature = "lambda")]
 pub mod lambda;
+pub mod view;
+pub mod wire;
+
+pub use api::{CheckOptions, Checked, Report, check, check_module, compile};

@@ -7,6 +7,9 @@ use crate::program::{Action, ActionId, ActionKind, Agent, Program};
 use crate::types::{Field, Type};
 use crate::value::Text;
 
+// Replay decides again which calls fitted their budgets, so these figures are part of the journal's
+// format. A stored journal pins them.
+
 /// The tokens that a chat template adds to any request, a default system prompt included.
 const TEMPLATE: u64 = 64;
 /// The tokens that a provider adds to explain tools or a schema to its model.

@@ -5,10 +5,9 @@ use alloc::string::String;
 use alloc::vec;
 use alloc::vec::Vec;
 
-use super::glob::Glob;
-use super::pattern::{Constraint, Subject, Test};
 use super::{Clause, Pattern, Rule};
 use crate::diagnostic::{Diagnostic, nearest};
+use crate::program::spec::{Constraint, Glob, Subject, Test};
 use crate::program::{Action, MemoryId, Program, TagId};
 use crate::syntax::ast::{
     ActionPattern, Expr, ExprKind, Setting, SpecExpr, SpecKind, TypeExpr, UnaryOp,

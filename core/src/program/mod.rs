@@ -3,6 +3,7 @@
 mod action;
 mod agent;
 mod independence;
+pub(crate) mod spec;
 mod term;
 
 use alloc::vec::Vec;
@@ -13,9 +14,9 @@ use hashbrown::HashMap;
 pub use action::{Action, ActionKind, Agent, Prompt, Region, Tag, Tool};
 pub use term::{Arm, Pattern, Term, Turn};
 
+use self::spec::Clause;
 use crate::cost::Limits;
 use crate::library::{Builtin, Fault};
-use crate::policy::Clause;
 use crate::regex::Regex;
 use crate::source::{Sources, Span};
 use crate::types::Type;

@@ -74,12 +74,14 @@ impl Secrets {
 
     fn redact_text(&self, text: &str) -> String {
         let mut text = String::from(text);
-        for (name, value) in self.values.iter().filter(|(_, value)| !value.is_empty()) {
+        // A value read from a file ends in a line break, which a header or a tool may drop.
+        let values = self.values.iter().map(|(name, value)| (name, value.as_str().trim()));
+        for (name, value) in values.filter(|(_, value)| !value.is_empty()) {
             // Errors often quote the argument as JSON, where the value is escaped.
-            let quoted = Value::Str(value.clone()).to_json();
+            let quoted = Value::from(value).to_json();
             let (escaped, mark) = (&quoted[1..quoted.len() - 1], format!("[secret {name}]"));
             let parts: Vec<_> =
-                text.split(value.as_str()).map(|part| part.replace(escaped, &mark)).collect();
+                text.split(value).map(|part| part.replace(escaped, &mark)).collect();
             text = parts.join(&mark);
             if text.contains(['%', '+']) {
                 text = replace_in_urls(&text, value, &mark);

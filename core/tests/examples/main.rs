@@ -1,12 +1,17 @@
-//! The example programs give what their manifest says, and the manual agrees with the code.
+//! The example programs give what their manifest says, the manual agrees with the code, and the
+//! code keeps to its phases.
+
+mod manual;
+mod phases;
 
 use std::collections::BTreeMap;
 use std::fs;
+use std::path::Path;
 
 use redexa_core::diagnostic::render;
 use redexa_core::handler::Mock;
 use redexa_core::model::ModelReply;
-use redexa_core::run::{self, CallKind, Poll, Reply, Rule, Run, Settings, Start};
+use redexa_core::run::{self, CallKind, Poll, Reply, Run, Settings, Start};
 use redexa_core::value::Value;
 use redexa_core::{CheckOptions, check};
 use serde::Deserialize;
@@ -30,6 +35,7 @@ fn reply(scripted: &Value) -> Reply {
 /// What an example does, in the shape of its `expect`. `calls` lists the tools and approvals.
 fn observe(example: &Example) -> serde_json::Value {
     let text = fs::read_to_string(format!("../static/examples/{}", example.file)).unwrap();
+    assert_eq!(redexa_core::syntax::format(&text).unwrap(), text, "it must be formatted");
     let checked = check(text.as_str().into(), &CheckOptions::default());
     let findings = render(&checked.sources, &checked.diagnostics, false);
     let Some(program) = checked.program else {
@@ -72,11 +78,10 @@ fn each_example_does_what_the_manifest_says() {
     }
 }
 
-#[test]
-fn the_manual_lists_the_rules_of_the_machine() {
-    let page = fs::read_to_string("../docs/calculus.md").unwrap();
-    let listed: Vec<_> = page.lines().filter(|line| line.starts_with("| C-")).collect();
-    let row = |rule: &Rule| format!("| {} | `{}` | {} |", rule.name(), rule.form(), rule.meaning());
-    let rows: Vec<_> = Rule::ALL.iter().map(row).collect();
-    assert!(listed == rows, "the rows must be:\n{}", rows.join("\n"));
+/// The text of a file, or of each file in and under a folder.
+fn texts(path: impl AsRef<Path>) -> String {
+    match fs::read_dir(&path) {
+        Ok(entries) => entries.map(|entry| texts(entry.unwrap().path())).collect(),
+        Err(_) => fs::read_to_string(path).unwrap_or_default(),
+    }
 }

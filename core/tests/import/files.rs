@@ -90,15 +90,12 @@ fn validators_agree_with_python() {
 }
 
 #[test]
-fn every_rule_is_documented_and_tested() {
+fn every_rule_is_tested() {
     let root = env!("CARGO_MANIFEST_DIR");
-    let manual = std::fs::read_to_string(format!("{root}/../docs/lints.md")).unwrap();
     let cases = std::fs::read_dir(format!("{root}/tests/import/cases")).unwrap();
     let cases: String =
         cases.map(|entry| std::fs::read_to_string(entry.unwrap().path()).unwrap()).collect();
     for rule in RULES {
-        let severity = format!("{:?}", rule.severity).to_lowercase();
-        assert!(manual.contains(&format!("| {} | {severity} |", rule.code)), "{}", rule.code);
         assert!(
             rule.code == "L000" || cases.contains(&format!(" {} ", rule.code)),
             "{}",

@@ -123,3 +123,11 @@ fn the_mock_is_deterministic_and_a_trace_sees_each_exchange() {
     };
     assert_eq!((&*asked.user, &**tool), ("scripted", "find"));
 }
+
+#[test]
+fn a_secret_is_redacted_as_errors_tend_to_spell_it() {
+    let secrets = Secrets::from_iter([("key".into(), "a+b/\"c\n".into())]);
+    let said = r#"a+b/"c, {"k":"a+b/\"c"}, ?k=a%2Bb%2F%22c"#;
+    let hidden = r#"[secret key], {"k":"[secret key]"}, ?k=[secret key]"#;
+    assert_eq!(secrets.redact(Failure::new(said).into()), Failure::new(hidden).into());
+}

@@ -160,13 +160,17 @@ fn damage_is_refused_with_its_line() {
     assert_eq!(Host::resume(&saved, Resumption::default()).unwrap().end(), "7");
 }
 
-/// These files were written by released versions. They must never be edited.
+/// These files were written by released versions. They must never be edited: a change that one
+/// of them refuses would strand users' journals, and needs a new version of the format.
 #[test]
 fn stored_journals_still_open() {
     let stored = [
         (include_str!("../../../tests/journals/v1-done.jsonl"), "7"),
         (include_str!("../../../tests/journals/v1-in-doubt.jsonl"), "InDoubt send@2"),
         (include_str!("../../../tests/journals/v1-agent.jsonl"), r#"[{"total":3},"b"]"#),
+        // These two send the machine's own figures and words to a tool, whose hash pins them.
+        (include_str!("../../../tests/journals/v1-reservations.jsonl"), "null"),
+        (include_str!("../../../tests/journals/v1-errors.jsonl"), "null"),
     ];
     for (journal, end) in stored {
         assert_eq!(Host::resume(journal, Resumption::default()).unwrap().end(), end);

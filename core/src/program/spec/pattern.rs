@@ -11,12 +11,12 @@ use crate::value::{Text, Value};
 pub struct Pattern {
     /// As it is written.
     pub text: Text,
-    pub(super) subject: Subject,
-    pub(super) constraints: Vec<Constraint>,
+    pub(crate) subject: Subject,
+    pub(crate) constraints: Vec<Constraint>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub(super) enum Subject {
+pub(crate) enum Subject {
     /// By name, since an agent has a copy for each `Route` that it classifies for.
     Action(Text),
     Memory(MemoryId),
@@ -24,7 +24,7 @@ pub(super) enum Subject {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub(super) struct Constraint {
+pub(crate) struct Constraint {
     /// The fields that lead to the part of the argument.
     pub path: Vec<Text>,
     /// The part must pass one of these.
@@ -32,7 +32,7 @@ pub(super) struct Constraint {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub(super) enum Test {
+pub(crate) enum Test {
     Glob(Glob),
     Equal(Value),
 }
@@ -78,7 +78,7 @@ impl Pattern {
         })
     }
 
-    pub(super) fn test(&self, action: &Action, argument: &Value) -> Truth {
+    pub(crate) fn test(&self, action: &Action, argument: &Value) -> Truth {
         self.range(action, |path| Some(select(argument, path))).0
     }
 }

@@ -8,7 +8,7 @@ use super::Truth;
 
 /// `*` stands for any text with no `/`, `**` for any text, and `\*` for a star.
 #[derive(Clone, Debug, PartialEq)]
-pub(super) struct Glob {
+pub(crate) struct Glob {
     pieces: Vec<Piece>,
 }
 
