@@ -56,11 +56,6 @@ pub mod import;
 pub mod model;
 pub mod policy;
 
-pub use api::{CheckOptions, Checked, Report, check, check_module, compile, prepare};
-
-// Running them.
-pub mod handler;
-pub mod journal;
 // What a program may do, and what it does.
 pub mod behaviour;
 pub mod machine;
@@ -81,4 +76,4 @@ pub mod lambda;
 pub mod view;
 pub mod wire;
 
-pub use api::{CheckOptions, Checked, Report, check, check_module, compile};
+pub use api::{CheckOptions, Checked, Report, check, check_module, compile, prepare};
