@@ -49,8 +49,19 @@ export function runAside(program, args) {
 
 /** The path of a program on PATH, if there is one. */
 export function which(program) {
+  return allOnPath(program)[0];
+}
+
+/** The path of each release of Node that runs this or is on PATH, by its major version. */
+export function nodesOnPath() {
+  const major = (node) => Number(`${spawnSync(node, ["--version"]).stdout}`.match(/\d+/));
+  const nodes = [...allOnPath("node"), process.execPath].map((node) => [major(node), node]);
+  return new Map(nodes.filter(([major]) => major >= 20));
+}
+
+function allOnPath(program) {
   const paths = process.env.PATH.split(delimiter).map((folder) => join(folder, program));
-  return paths.find((path) => {
+  return paths.filter((path) => {
     try {
       accessSync(path, constants.X_OK);
       return true;

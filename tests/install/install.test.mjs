@@ -8,6 +8,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { root } from "../../scripts/lib/shell.mjs";
+import { chunk, events, serve, whole } from "../package/support/endpoint.mjs";
 import { install, pack } from "../package/support/packed.mjs";
 import { openPage } from "../package/support/page.mjs";
 import { exec, scratch, start, succeed, writeFiles } from "../package/support/process.mjs";
@@ -24,45 +25,69 @@ async function freePort() {
   return port;
 }
 
-test("the tarball", async (t) => {
-  const tarball = await pack(t);
+/** A page and a Worker that each run the sample, from these two modules. */
+function site(inPage, inWorker) {
+  const main = `
+    const worker = new Worker(new URL("./worker.js", import.meta.url), { type: "module" });
+    const fromWorker = new Promise((resolve) => (worker.onmessage = ({ data }) => resolve(data)));
+    window.results = Promise.all([sample(), fromWorker]);`;
+  return {
+    "index.html": '<script type="module" src="main.js"></script>',
+    "main.js": sampleModule(inPage, main),
+    "worker.js": sampleModule(inWorker, "sample().then((value) => postMessage(value));"),
+  };
+}
+
+test("the package", async (t) => {
+  let built = root;
+  await t.test("installs from a git URL", { skip: Boolean(process.env.NO_GIT) }, async () => {
+    built = join(await install(t, `git+${GIT_URL}`), "node_modules/redexa");
+  });
+  const tarball = await pack(t, built);
   const cwd = await install(t, tarball);
 
   await t.test("passes publint", () => succeed(tool("publint"), ["--strict", tarball]));
   await t.test("passes attw", () => succeed(tool("attw"), [tarball]));
 
+  await t.test("works in a plain module script, and in its Worker", async (t) => {
+    const bundle = (name) => `./node_modules/redexa/wasm-pkg/dist/browser/${name}.js`;
+    writeFiles(cwd, site(bundle("index"), bundle("slim")));
+    const page = await openPage(t, cwd);
+    assert.deepEqual(await page.evaluate(() => window.results), [EXPECTED, EXPECTED]);
+  });
+
   await t.test("works in a Vite build, on the page and in a Worker", async (t) => {
-    const main = `
-      const worker = new Worker(new URL("./worker.js", import.meta.url), { type: "module" });
-      const fromWorker = new Promise((resolve) => (worker.onmessage = ({ data }) => resolve(data)));
-      window.results = Promise.all([sample(), fromWorker]);`;
-    writeFiles(cwd, {
-      "index.html": '<script type="module" src="main.js"></script>',
-      "main.js": sampleModule("redexa", main),
-      "worker.js": sampleModule("redexa/slim", "sample().then((value) => postMessage(value));"),
-    });
+    writeFiles(cwd, site("redexa", "redexa/slim"));
     await succeed(tool("vite"), ["build"], { cwd });
     const page = await openPage(t, join(cwd, "dist"));
     assert.deepEqual(await page.evaluate(() => window.results), [EXPECTED, EXPECTED]);
   });
 
-  await t.test("works in workerd", async (t) => {
+  await t.test("works in workerd, with requests that call an endpoint at once", async (t) => {
     const port = await freePort();
+    const { baseURL } = await serve(t, whole(events(chunk({ content: "!" }, "stop"))));
+    const edge = `
+      import { openai } from "redexa";
+      const program = compile("agent main {}");
+      const model = openai({ baseURL: "${baseURL}", model: "small" });
+      async function fetch() {
+        const { value, error } = await program.run("Hi", { model, onEvent() {} });
+        return new Response((await sample()) + (value ?? error.message));
+      }
+      export default { fetch };`;
     writeFiles(cwd, {
-      "edge.js": sampleModule(
-        "redexa",
-        "export default { fetch: async () => new Response(await sample()) };",
-      ),
+      "edge.js": sampleModule("redexa", edge),
       "edge.capnp": `
         using Workerd = import "/workerd/workerd.capnp";
         const config :Workerd.Config = (
           services = [(name = "main", worker = (
             compatibilityDate = "2025-01-01",
+            globalOutbound = "model",
             modules = [
               (name = "app/edge.js", esModule = embed "edge.out.js"),
               (name = "full.wasm", wasm = embed "node_modules/redexa/wasm-pkg/dist/full.wasm"),
             ],
-          ))],
+          )), (name = "model", external = (address = "${new URL(baseURL).host}", http = ()))],
           sockets = [(name = "http", address = "127.0.0.1:${port}", http = (), service = "main")],
         );`,
     });
@@ -82,7 +107,9 @@ test("the tarball", async (t) => {
     const server = start(workerd, ["serve", "edge.capnp", "--control-fd=1"], { cwd });
     t.after(() => server.child.kill());
     await server.said("listen");
-    assert.equal(await (await fetch(`http://127.0.0.1:${port}/`)).text(), EXPECTED);
+    const ask = async () => (await fetch(`http://127.0.0.1:${port}/`)).text();
+    const answers = await Promise.all(Array.from({ length: 20 }, ask));
+    assert.deepEqual(answers, Array(20).fill(`${EXPECTED}!`));
   });
 
   await t.test("has types that a strict project accepts, and that catch a misuse", async () => {
@@ -100,8 +127,6 @@ test("the tarball", async (t) => {
     assert.match(stdout, /^bad\.mts\(3,\d+\): error TS2367: [^\n]*\n$/);
   });
 });
-
-test("installing from a git URL builds the package", (t) => install(t, `git+${GIT_URL}`));
 
 test("a Rust project depends on the core by git URL, and implements its handler", async (t) => {
   const cwd = scratch(t, {
