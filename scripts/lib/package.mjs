@@ -21,9 +21,10 @@ const VARIANTS = {
 const TARGETS = [
   { host: "node", format: "esm", also: { full: ["cli", "temporal"] } },
   { host: "node", format: "cjs", also: { full: ["temporal"] } },
-  { host: "browser", format: "esm", also: { full: ["demo"] } },
+  { host: "browser", format: "esm" },
+  { host: "browser", format: "iife", folder: "script", only: { full: ["demo"] } },
   { host: "workerd", format: "esm" },
-  { host: "sandbox", format: "esm", only: { slim: ["temporal/workflow"] } },
+  { host: "sandbox", format: "cjs", only: { slim: ["temporal/workflow"] } },
 ];
 
 const source = join(root, "wasm-pkg/js");
@@ -43,6 +44,9 @@ export async function buildPackage({ debug = false, wasm = true } = {}) {
   mkdirSync(dist);
   for (const variant of Object.keys(VARIANTS)) await bundle(variant, debug);
   declareTypes();
+  for (const folder of ["script", "types-cjs"]) {
+    writeFileSync(join(dist, folder, "package.json"), '{ "type": "commonjs" }\n');
+  }
 }
 
 function buildModules(debug) {
@@ -82,7 +86,7 @@ async function bundle(variant, debug) {
     write: false,
   });
 
-  const bundles = TARGETS.map(({ host, format, also, only }) => {
+  const bundles = TARGETS.map(({ host, format, folder = host, also, only }) => {
     const usual = [...VARIANTS[variant].entries, ...(also?.[variant] ?? [])];
     const entries = only ? (only[variant] ?? []) : usual;
     const paths = {
@@ -91,7 +95,7 @@ async function bundle(variant, debug) {
     };
     return build({
       entryPoints: entries.map((entry) => join(source, `${entry}.ts`)),
-      outdir: join(dist, host),
+      outdir: join(dist, folder),
       outExtension: { ".js": format === "cjs" ? ".cjs" : ".js" },
       bundle: true,
       format,
@@ -123,5 +127,4 @@ function optionalPeers() {
 function declareTypes() {
   run("tsc", []);
   cpSync(join(dist, "types"), join(dist, "types-cjs"), { recursive: true });
-  writeFileSync(join(dist, "types-cjs/package.json"), '{ "type": "commonjs" }\n');
 }
