@@ -179,6 +179,7 @@ test("a bad program, a missing tool and an oversized request each fail with thei
     );
   await fails("typo", "let main = nope", /nope/);
   await fails("absent", "tool post: Str -> Unit\nlet main = post", /`post`/);
+  await fails("long", "flow main(x: Str) = 9007199254740993", /integer past 2\^53/);
   await fails(
     "large",
     "agent a {}\nlet main = Loop(\\(x: Str). x + x, \\x. false, 19) >> a",
