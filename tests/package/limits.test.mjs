@@ -43,6 +43,17 @@ test("a reply past the limit fails its call", async () => {
   assert.equal((await compile("agent main").run("x", { model })).error.kind, "invalid_result");
 });
 
+test("a journal never outgrows what can be read back", async () => {
+  const program = compile(`tool read: Int -> Str readonly
+    let main = Loop(read >> length, \\n. false, 99)`);
+  let calls = 0;
+  // Each of these bytes takes six in JSON.
+  const read = async () => "\x01".repeat(calls++ === 0 ? 1 << 20 : 1 << 23);
+  const { error } = await program.run(0, { tools: { read } });
+  assert.match(error.message, /the journal has no room/);
+  assert.equal(calls, 11);
+});
+
 const aliases = lines(40, (n) => `a${n + 1}: &a${n + 1} [*a${n}, *a${n}, *a${n}]`);
 const generics = lines(30, (n) => `flow f${n + 1}<T>(x: T) = f${n}(f${n}(x))`);
 const config = (text) => ({ files: { "agent.yaml": `type: simple\nsystemPrompt: Hi.\n${text}` } });

@@ -147,6 +147,11 @@ impl Checker<'_> {
             let hint = near.unwrap_or_else(|| format!("declare it with `effect {}`", name.text));
             self.unknown("E101", &name.text, name.span, "effect", Some(hint));
         }
+        // Else a spec that allows only models or memory would let a tool through.
+        if matches!(tag, Some(TagId::LLM | TagId::STATE)) {
+            let message = format!("`{}` is not an effect of tools", name.text);
+            self.error("E140", name.span, message, "declare one, as in `effect Storage`");
+        }
         tag
     }
 

@@ -5,7 +5,6 @@ use alloc::format;
 use xxhash_rust::xxh64::xxh64;
 
 use super::charge::Reach;
-use super::eval::too_large;
 use super::thread::{Control, Exit, Progress, Request, ThreadId};
 use super::{Error, EventKind, Failure, Machine, Plan, Reply, Rule, Stepped, excerpt};
 use crate::model::{ModelReply, Usage};
@@ -36,13 +35,29 @@ impl Reply {
         }
     }
 
-    pub(crate) fn too_large() -> Reply {
-        Failure {
-            kind: "invalid_result".into(),
-            partial: true,
-            ..Failure::new(too_large().message)
+    /// About how many bytes of text and data it holds.
+    pub(crate) fn bytes(&self) -> u64 {
+        let data = |value: &Value| u64::from(value.bytes());
+        match self {
+            Reply::Text(text) => text.len() as u64,
+            Reply::Value(value) => data(value),
+            Reply::Model(reply) => {
+                let texts =
+                    reply.reasoning.iter().chain([&reply.text]).map(|text| text.len() as u64);
+                let calls = reply.tool_calls.iter().map(|call| {
+                    let echo = call.echo.as_ref().map_or(0, data);
+                    (call.id.len() + call.name.len()) as u64 + data(&call.arguments) + echo
+                });
+                texts.chain(calls).chain(reply.echo.iter().map(data)).sum()
+            }
+            Reply::Failed(failure) => failure.message.len() as u64,
+            _ => 0,
         }
-        .into()
+    }
+
+    /// Stands for a reply that came, but can't be taken in.
+    pub(crate) fn unusable(why: &str) -> Reply {
+        Failure { kind: "invalid_result".into(), partial: true, ..Failure::new(why) }.into()
     }
 }
 

@@ -4,6 +4,7 @@ mod monitor;
 mod resolve;
 
 pub use monitor::{Gate, Monitor, Request};
+pub(crate) use resolve::impostor;
 pub use resolve::{clauses, cycles, patterns};
 
 pub use crate::program::spec::{Clause, Pattern, Rule};

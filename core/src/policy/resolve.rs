@@ -119,7 +119,14 @@ fn subject(program: &Program, written: &ActionPattern) -> Result<Subject, Diagno
     let regions = program.regions.iter().map(|region| &region.name);
     let actions = program.actions.iter().map(|action| &action.name);
     if let Some(index) = tags.clone().position(|tag| tag == name) {
-        return Ok(Subject::Tag(TagId(index as u32)));
+        let tag = TagId(index as u32);
+        if !tag.is_built_in() && regions.chain(actions).any(|other| other == name) {
+            let message = format!("`{name}` names both an effect and an action");
+            return Err(
+                Diagnostic::error("E200", written.name.span, message).hint("rename the effect")
+            );
+        }
+        return Ok(Subject::Tag(tag));
     }
     if let Some(index) = regions.clone().position(|region| region == name) {
         return Ok(Subject::Memory(MemoryId(index as u32)));
@@ -221,4 +228,19 @@ pub fn cycles(program: &Program, clauses: &[Clause]) -> Option<Diagnostic> {
         _ => (format!("{} wait on each other", texts.join(" and ")), "drop one of these clauses"),
     };
     Some(Diagnostic::error("E203", cycle[0].span, format!("cyclic ordering: {message}")).hint(hint))
+}
+
+/// Refuses a grant that allows an effect which is named like a tool. The host may have meant the
+/// tool, and the program chooses what its effects cover.
+pub(crate) fn impostor(program: &Program, clause: &Clause) -> Option<Diagnostic> {
+    let Rule::Allow(patterns) = &clause.rule else { return None };
+    let name = patterns.iter().find_map(|pattern| match pattern.subject {
+        Subject::Tag(tag) if !tag.is_built_in() => {
+            Some(&program[tag].name).filter(|name| name.starts_with(char::is_lowercase))
+        }
+        _ => None,
+    })?;
+    let message =
+        format!("`{name}` is an effect here; a grant allows one only if it starts with a capital");
+    Some(Diagnostic::error("E200", clause.span, message))
 }

@@ -153,4 +153,9 @@ impl TagId {
     pub const IO: TagId = TagId(1);
     /// The tag of memory.
     pub const STATE: TagId = TagId(2);
+
+    /// Whether every program has it.
+    pub(crate) fn is_built_in(self) -> bool {
+        self <= TagId::STATE
+    }
 }

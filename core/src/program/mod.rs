@@ -3,6 +3,7 @@
 mod action;
 mod agent;
 mod independence;
+mod label;
 pub(crate) mod spec;
 mod term;
 
@@ -12,6 +13,7 @@ use core::ops::Index;
 use hashbrown::HashMap;
 
 pub use action::{Action, ActionKind, Agent, Prompt, Region, Tag, Tool};
+pub(crate) use label::{find_label, same_label};
 pub use term::{Arm, Pattern, Term, Turn};
 
 use self::spec::Clause;
@@ -174,40 +176,4 @@ impl Program {
     pub fn span(&self, term: TermId) -> Span {
         self.terms[term.0 as usize].1
     }
-}
-
-/// The index of the label that a reply names. A reply that fits several equally names none.
-pub fn find_label<'a>(
-    reply: &str,
-    labels: impl Iterator<Item = &'a Text> + Clone,
-) -> Option<usize> {
-    let tests: [fn(&str, &str) -> bool; 3] = [
-        |reply, label| reply == label,
-        |reply, label| {
-            reply
-                .trim()
-                .trim_matches(['"', '\'', '`'])
-                .trim_end_matches('.')
-                .eq_ignore_ascii_case(label)
-        },
-        same_label,
-    ];
-    tests.into_iter().find_map(|names| {
-        let mut named = labels.clone().enumerate().filter(|(_, label)| names(reply, label));
-        named.next().filter(|_| named.next().is_none()).map(|(index, _)| index)
-    })
-}
-
-/// Whether a reply names a label: the whole of it, ignoring case and surrounding space, quotes and
-/// punctuation. A mark that changes the meaning is kept, so `-1` is not `1`, and `C++` is not `C`.
-pub fn same_label(reply: &str, label: &str) -> bool {
-    fn word(text: &str) -> &str {
-        let word = text.trim_matches(|c: char| !c.is_alphanumeric());
-        let (before, after) = text.split_once(word).unwrap_or_default();
-        let is_number = word.starts_with(|c: char| c.is_ascii_digit());
-        let start = if is_number { before.trim_end_matches(['-', '.']) } else { before }.len();
-        &text[start..text.len() - after.trim_start_matches(['+', '#']).len()]
-    }
-    let folded = |text| word(text).chars().flat_map(char::to_lowercase);
-    label.contains(char::is_alphanumeric) && folded(reply).eq(folded(label))
 }

@@ -41,7 +41,7 @@ use crate::policy::{self, Clause};
 use crate::program::Program;
 use crate::syntax::ast::TypeExpr;
 use crate::syntax::parse_spec;
-use crate::value::{Text, Value};
+use crate::value::{TOO_LARGE, Text, Value};
 
 /// Joins a program to the host's settings. Any number of runs can share the plan.
 pub fn plan(program: Arc<Program>, settings: Settings) -> Result<Arc<Plan>, Error> {
@@ -70,6 +70,7 @@ fn grant_clauses(program: &Program, grant: &str) -> Result<Vec<Clause>, Vec<Diag
     };
     let clauses = policy::clauses(program, &spec, &mut named, &mut problems);
     problems.extend(names.into_iter().chain(policy::cycles(program, &clauses)));
+    problems.extend(clauses.iter().filter_map(|clause| policy::impostor(program, clause)));
     problems.retain(|problem| problem.severity == Severity::Error);
     if problems.is_empty() { Ok(clauses) } else { Err(problems) }
 }
@@ -318,7 +319,13 @@ impl Run {
     /// Records a reply and feeds it to the machine.
     fn receive(&mut self, ticket: Ticket, reply: Reply, at: u64) {
         // A value too deep or too large for the machine could not be read back from the journal.
-        let reply = if reply.fits() { reply } else { Reply::too_large() };
+        let mut reply = if reply.fits() { reply } else { Reply::unusable(TOO_LARGE) };
+        if let Some(recorder) = &mut self.recorder
+            && !recorder.has_room(&reply, &self.header, self.machine.plan())
+        {
+            reply =
+                Reply::unusable("the journal has no room for its reply, being limited to 512 MiB");
+        }
         self.must_flush |=
             self.machine.progress_mut(ticket).is_some_and(|(changes_world, _)| changes_world);
         self.record(ticket, |id, hash| Entry::Reply { id, hash, at, reply: reply.clone() });

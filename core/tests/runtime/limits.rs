@@ -1,4 +1,6 @@
-//! What a run may hold at once.
+//! What a run may hold at once, and be granted.
+
+use redexa_core::run::{Settings, plan};
 
 use crate::host::*;
 
@@ -30,4 +32,13 @@ fn what_is_shared_or_dropped_does_not_count() {
     let shared = host(r"Map(\(c: Str). let job = { big, c } in a(c); job.c, 999)(items)");
     assert_eq!(shared.open().split(' ').count(), 256);
     assert_eq!(host(r"Loop(\n. big + x; n + 1, \n. n == 50, 99)(0)").end(), "50");
+}
+
+#[test]
+fn a_program_cannot_widen_a_grant_by_what_it_names_its_effects() {
+    for (tags, grant) in [("search", "allow(search)"), ("erase", "deny(erase)")] {
+        let source = format!("effect {tags}\ntool erase: Str -> Str in {tags}\nlet main = erase");
+        let settings = Settings { grant: Some(grant.into()), ..Settings::default() };
+        assert_eq!(plan(program(&source), settings).unwrap_err().kind, "invalid_grant");
+    }
 }

@@ -60,7 +60,7 @@ impl Glob {
             return Truth::Yes;
         }
         let path = decode(text);
-        if path.split('/').any(|segment| segment == "..") {
+        if path.split('/').any(is_parent) {
             Truth::Maybe
         } else if written {
             Truth::Yes
@@ -91,7 +91,7 @@ impl Glob {
                     }
                     Piece::Segment | Piece::Name if loosely && byte != b'/' => next[at] = true,
                     Piece::Segment if !b"/\\".contains(&byte) => next[at] = true,
-                    Piece::Name if !b"/\\?#@:".contains(&byte) => next[at] = true,
+                    Piece::Name if !b"/\\?#@:,;<> \t\r\n".contains(&byte) => next[at] = true,
                     Piece::Anything => next[at] = true,
                     _ => {}
                 }
@@ -117,21 +117,26 @@ impl Glob {
     }
 }
 
-/// Undoes the ways of writing a dot or a separator that URLs and Windows accept.
+/// Undoes the other ways of writing a path that URLs and Windows accept. A proxy and the server
+/// behind it may each undo one round of percent-encoding.
 fn decode(text: &str) -> String {
-    let mut path: String =
-        text.trim().chars().filter(|c| !matches!(c, '\t' | '\n' | '\r')).collect();
-    if path.contains(['%', '\\']) {
-        for (spellings, plain) in
-            [(&["%2e", "%2E"][..], "."), (&["%2f", "%2F", "%5c", "%5C", "\\"], "/")]
+    let mut path = Vec::with_capacity(text.len());
+    for byte in text.trim().bytes().filter(|byte| !b"\t\n\r".contains(byte)) {
+        path.push(byte);
+        while let [.., b'%', high, low] = path[..]
+            && let [Some(high), Some(low)] = [high, low].map(|digit| char::from(digit).to_digit(16))
         {
-            for spelling in spellings {
-                path = path.replace(spelling, plain);
-            }
+            path.truncate(path.len() - 3);
+            path.push((high << 4 | low) as u8);
         }
     }
-    // In a URL, a query or a fragment ends the last segment.
-    path.replace("/..?", "/../?").replace("/..#", "/../#")
+    String::from_utf8_lossy(&path).replace('\\', "/")
+}
+
+/// Whether a segment may be read as `..`. A URL's query, fragment or parameters end it, as a NUL
+/// does in C, and Windows drops trailing spaces.
+fn is_parent(segment: &str) -> bool {
+    segment.split(['?', '#', ';', '\0']).next().is_some_and(|name| name.trim_end() == "..")
 }
 
 /// Drops the segments that name no folder, keeping the `//` of a URL.
