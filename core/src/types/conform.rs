@@ -58,8 +58,8 @@ impl Type {
             (Type::Int, Value::Float(number))
                 if licence != Licence::None && number % 1.0 == 0.0 =>
             {
-                // From here on, the digits that were written may not be the ones that were read.
-                let exact = value.as_i64().filter(|whole| whole.unsigned_abs() < 1 << 53);
+                // Past this, the digits that were written may not be the ones that were read.
+                let exact = value.as_i64().filter(|whole| whole.unsigned_abs() <= 1 << 53);
                 let wanted = "an integer within 64 bits, with no point or exponent";
                 Ok(Some(Value::Int(exact.ok_or_else(|| Mismatch::expected(wanted, value))?)))
             }
