@@ -147,17 +147,6 @@ fn entry(sources: &Sources) -> Result<usize, alloc::boxed::Box<Diagnostic>> {
     })
 }
 
-/// Checks a syntax tree, which was read from `sources` with the findings in `diagnostics`.
-pub fn check_module(
-    sources: Sources,
-    module: &Module,
-    format: &'static str,
-    diagnostics: Vec<Diagnostic>,
-    options: &CheckOptions,
-) -> Checked {
-    examine_module(sources, module, format, diagnostics, options, false)
-}
-
 fn examine_module(
     sources: Sources,
     module: &Module,

@@ -76,4 +76,4 @@ pub mod lambda;
 pub mod view;
 pub mod wire;
 
-pub use api::{CheckOptions, Checked, Report, check, check_module, compile, prepare};
+pub use api::{CheckOptions, Checked, Report, check, compile, prepare};

@@ -22,7 +22,7 @@ use alloc::vec::Vec;
 
 use hashbrown::HashSet;
 
-pub use graph::{Behaviour, Behaviours};
+pub(crate) use graph::{Behaviour, Behaviours};
 pub use report::{Analysis, Bound, Effects, Level, Policy, Stage, Verdict};
 
 use self::arguments::Arguments;
@@ -36,7 +36,7 @@ use crate::value::Text;
 
 /// What an analysis needs from the host.
 #[derive(Clone, Debug, Default)]
-pub struct Options {
+pub(crate) struct Options {
     /// Whether a clause that needs a check at run time is an error.
     pub strict: bool,
     /// Whether the program is an imported config, where an unsafe retry is only a warning.
@@ -52,7 +52,7 @@ pub struct Options {
 /// Runs every fold. `main` is the behaviour of a whole run: evaluating `main`, then applying it.
 ///
 /// It fills in the program's forks, its escaping actions and which of its clauses are proved.
-pub fn analyse(
+pub(crate) fn analyse(
     program: &mut Program,
     written: &Behaviours,
     main: Behaviour,

@@ -204,6 +204,7 @@ impl Checker<'_> {
     pub(super) fn ascribe(&mut self, mut value: Typed, written: &Type, span: Span) -> Typed {
         value.ty = with_behaviour(written, &value.ty);
         if written.holds_schema() {
+            self.exchangeable(written, span);
             value.term = self.enforce(value.term, written, span);
         }
         value

@@ -186,7 +186,8 @@ impl Checker<'_> {
         (function.params.first().cloned().unwrap_or(Type::Broken), output)
     }
 
-    fn exchangeable(&mut self, ty: &Type, span: Span) {
+    /// Refuses a type so large, written out, that checking a value against it might never end.
+    pub(super) fn exchangeable(&mut self, ty: &Type, span: Span) {
         if ty.size() > MAX_EXCHANGED {
             let message = format!(
                 "this type has more than {MAX_EXCHANGED} parts once its names are written out"

@@ -166,7 +166,10 @@ impl Checker<'_> {
             }
             PatternKind::Typed(inner, written) => {
                 let mut tested = self.annotation(written);
-                if !is_testable(&tested) {
+                self.exchangeable(&tested, written.span);
+                if self.failed_since(before) {
+                    tested = Type::Broken;
+                } else if !is_testable(&tested) {
                     let message = format!("a pattern cannot test for `{tested}`");
                     let hint =
                         "trust, secrets, functions and type parameters leave no mark on a value";

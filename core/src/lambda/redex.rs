@@ -70,7 +70,7 @@ impl Term {
     }
 
     /// The redex that a strategy contracts next, or the name that it has to unfold first.
-    pub fn next_redex(&self, options: Options) -> Option<Redex> {
+    pub(crate) fn next_redex(&self, options: Options) -> Option<Redex> {
         let mut walk = Walk::new(self, options.strategy, options.eta);
         let found = walk.next()?;
         let rule = match found {
@@ -83,7 +83,7 @@ impl Term {
 
     /// The term after one step, or `None` if the rule does not apply there or the result would
     /// pass the size limit.
-    pub fn contract(&self, redex: Redex, options: Options) -> Option<Term> {
+    pub(crate) fn contract(&self, redex: Redex, options: Options) -> Option<Term> {
         let mut zipper = Zipper::at(self, redex.position)?;
         let focus = &zipper.focus;
         zipper.focus = match redex.rule {

@@ -3,20 +3,12 @@
 struct Entry {
     name: &'static str,
     arity: usize,
-    domain: Domain,
     signature: &'static str,
     description: &'static str,
 }
 
-/// Whether a function has a result for all arguments of the right types.
-#[derive(PartialEq)]
-enum Domain {
-    Total,
-    Partial,
-}
-
 macro_rules! library {
-    ($($variant:ident($name:literal, $arity:literal, $domain:ident, $signature:literal): $description:literal,)*) => {
+    ($($variant:ident($name:literal, $arity:literal, $signature:literal): $description:literal,)*) => {
         /// A pure function that the language provides. The subject is the first argument.
         ///
         /// Arithmetic on `Float`s is apart, because an `Int` value may have that type.
@@ -33,7 +25,6 @@ macro_rules! library {
         const TABLE: &[Entry] = &[$(Entry {
             name: $name,
             arity: $arity,
-            domain: Domain::$domain,
             signature: $signature,
             description: $description,
         }),*];
@@ -41,95 +32,95 @@ macro_rules! library {
 }
 
 library! {
-    Add("+", 2, Partial, "a + b"):
+    Add("+", 2, "a + b"):
         "Adds numbers, or joins two strings or two lists.",
-    Subtract("-", 2, Partial, "a - b"):
+    Subtract("-", 2, "a - b"):
         "Subtracts.",
-    Multiply("*", 2, Partial, "a * b"):
+    Multiply("*", 2, "a * b"):
         "Multiplies.",
-    AddFloats("+", 2, Partial, "Float + Float"):
+    AddFloats("+", 2, "Float + Float"):
         "Adds.",
-    SubtractFloats("-", 2, Partial, "Float - Float"):
+    SubtractFloats("-", 2, "Float - Float"):
         "Subtracts.",
-    MultiplyFloats("*", 2, Partial, "Float * Float"):
+    MultiplyFloats("*", 2, "Float * Float"):
         "Multiplies.",
-    Quotient("/", 2, Partial, "Int / Int"):
+    Quotient("/", 2, "Int / Int"):
         "Divides, rounding toward zero.",
-    Divide("/", 2, Partial, "Float / Float"):
+    Divide("/", 2, "Float / Float"):
         "Divides.",
-    Remainder("%", 2, Partial, "a % b"):
+    Remainder("%", 2, "a % b"):
         "What is left after dividing, with the sign of `a`.",
-    Negate("-", 1, Partial, "-a"):
+    Negate("-", 1, "-a"):
         "Changes the sign.",
-    Not("!", 1, Total, "!a"):
+    Not("!", 1, "!a"):
         "The opposite truth.",
-    Equal("==", 2, Total, "a == b"):
+    Equal("==", 2, "a == b"):
         "Whether the values are equal, as in JSON.",
-    NotEqual("!=", 2, Total, "a != b"):
+    NotEqual("!=", 2, "a != b"):
         "Whether the values differ.",
-    Less("<", 2, Total, "a < b"):
+    Less("<", 2, "a < b"):
         "Compares numbers, or strings by code point.",
-    LessOrEqual("<=", 2, Total, "a <= b"):
+    LessOrEqual("<=", 2, "a <= b"):
         "Compares numbers, or strings by code point.",
-    Greater(">", 2, Total, "a > b"):
+    Greater(">", 2, "a > b"):
         "Compares numbers, or strings by code point.",
-    GreaterOrEqual(">=", 2, Total, "a >= b"):
+    GreaterOrEqual(">=", 2, "a >= b"):
         "Compares numbers, or strings by code point.",
-    Length("length", 1, Total, "length(subject) -> Int"):
+    Length("length", 1, "length(subject) -> Int"):
         "The number of characters, items or fields.",
-    Contains("contains", 2, Total, "contains(subject, part) -> Bool"):
+    Contains("contains", 2, "contains(subject, part) -> Bool"):
         "Whether a string has this text, or a list this item.",
-    StartsWith("starts_with", 2, Total, "starts_with(text, prefix) -> Bool"):
+    StartsWith("starts_with", 2, "starts_with(text, prefix) -> Bool"):
         "Whether the text begins so.",
-    EndsWith("ends_with", 2, Total, "ends_with(text, suffix) -> Bool"):
+    EndsWith("ends_with", 2, "ends_with(text, suffix) -> Bool"):
         "Whether the text ends so.",
-    Matches("matches", 2, Partial, "matches(text, pattern) -> Bool"):
+    Matches("matches", 2, "matches(text, pattern) -> Bool"):
         "Whether a regular expression matches anywhere in the text.",
-    Trim("trim", 1, Total, "trim(text) -> Str"):
+    Trim("trim", 1, "trim(text) -> Str"):
         "The text without the white space around it.",
-    Lower("lower", 1, Partial, "lower(text) -> Str"):
+    Lower("lower", 1, "lower(text) -> Str"):
         "The text in lower case.",
-    Upper("upper", 1, Partial, "upper(text) -> Str"):
+    Upper("upper", 1, "upper(text) -> Str"):
         "The text in upper case.",
-    Replace("replace", 3, Partial, "replace(text, old, new) -> Str"):
+    Replace("replace", 3, "replace(text, old, new) -> Str"):
         "The text with each `old` changed to `new`.",
-    Split("split", 2, Partial, "split(text, separator) -> [Str]"):
+    Split("split", 2, "split(text, separator) -> [Str]"):
         "The parts between separators. An empty separator gives the characters.",
-    Join("join", 2, Partial, "join(list, separator) -> Str"):
+    Join("join", 2, "join(list, separator) -> Str"):
         "The items as text, with the separator between them.",
-    Append("append", 2, Partial, "append(list, item) -> [T]"):
+    Append("append", 2, "append(list, item) -> [T]"):
         "The list with one more item at its end.",
-    Take("take", 2, Total, "take(subject, count)"):
+    Take("take", 2, "take(subject, count)"):
         "The first `count` characters or items, or all if there are fewer.",
-    Drop("drop", 2, Total, "drop(subject, count)"):
+    Drop("drop", 2, "drop(subject, count)"):
         "All but the first `count` characters or items.",
-    Slice("slice", 3, Total, "slice(subject, start, end)"):
+    Slice("slice", 3, "slice(subject, start, end)"):
         "The characters or items from `start` up to `end`. A negative position counts from the end.",
-    At("at", 2, Partial, "at(subject, index)"):
+    At("at", 2, "at(subject, index)"):
         "One character or item, counted from 0, or from the end if negative. It fails if there is none.",
-    Get("get", 3, Total, "get(value, key, default) -> Any"):
+    Get("get", 3, "get(value, key, default) -> Any"):
         "A record's field or a list's item, or the default if there is none.",
-    Map("map", 2, Partial, "map(list, \\item. …) -> [U]"):
+    Map("map", 2, "map(list, \\item. …) -> [U]"):
         "The results of a pure function on each item.",
-    Filter("filter", 2, Partial, "filter(list, \\item. …) -> [T]"):
+    Filter("filter", 2, "filter(list, \\item. …) -> [T]"):
         "The items that pass a pure test.",
-    Fold("fold", 3, Partial, "fold(list, start, \\sum, item. …) -> U"):
+    Fold("fold", 3, "fold(list, start, \\sum, item. …) -> U"):
         "Combines the items from left to right with a pure function.",
-    Abs("abs", 1, Partial, "abs(number)"):
+    Abs("abs", 1, "abs(number)"):
         "The number without its sign.",
-    Min("min", 2, Total, "min(a, b)"):
+    Min("min", 2, "min(a, b)"):
         "The smaller number.",
-    Max("max", 2, Total, "max(a, b)"):
+    Max("max", 2, "max(a, b)"):
         "The larger number.",
-    ToInt("to_int", 1, Partial, "to_int(value) -> Int"):
+    ToInt("to_int", 1, "to_int(value) -> Int"):
         "A number, or text that spells one, rounded toward zero.",
-    ToFloat("to_float", 1, Partial, "to_float(value) -> Float"):
+    ToFloat("to_float", 1, "to_float(value) -> Float"):
         "A number, or text that spells one.",
-    ToText("to_text", 1, Partial, "to_text(value) -> Str"):
+    ToText("to_text", 1, "to_text(value) -> Str"):
         "A string as it is, and anything else as JSON.",
-    ToJson("to_json", 1, Partial, "to_json(value) -> Str"):
+    ToJson("to_json", 1, "to_json(value) -> Str"):
         "The value as compact JSON.",
-    ParseJson("parse_json", 1, Partial, "parse_json(text) -> Any"):
+    ParseJson("parse_json", 1, "parse_json(text) -> Any"):
         "The value that JSON text spells.",
 }
 
@@ -168,11 +159,6 @@ impl Builtin {
     /// How many arguments it takes.
     pub fn arity(self) -> usize {
         self.entry().arity
-    }
-
-    /// Whether it can fail on arguments of the right types, if only by too large a result.
-    pub fn can_fail(self) -> bool {
-        self.entry().domain == Domain::Partial
     }
 
     /// How a call is written, for people to read.

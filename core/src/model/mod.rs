@@ -13,7 +13,7 @@ use crate::types::Type;
 use crate::value::{Text, Value, long_text};
 
 /// What each message adds to a request's size, for the tokens that frame it.
-pub const MESSAGE_FRAMING: u64 = 16;
+pub(crate) const MESSAGE_FRAMING: u64 = 16;
 
 /// The part of a request that is the same for each call of an agent.
 #[derive(Clone, Debug, PartialEq, Serialize)]

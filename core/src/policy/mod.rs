@@ -4,8 +4,7 @@ mod monitor;
 mod resolve;
 
 pub use monitor::{Gate, Monitor, Request};
-pub(crate) use resolve::impostor;
-pub use resolve::{clauses, cycles, patterns};
+pub(crate) use resolve::{clauses, cycles, impostor, patterns};
 
 pub use crate::program::spec::{Clause, Pattern, Rule};
 pub(crate) use crate::program::spec::{Step, Truth};

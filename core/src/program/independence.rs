@@ -25,7 +25,7 @@ struct Footprint(HashMap<Resource, bool>);
 impl Program {
     /// Whether neither of two branches, which may request these actions, writes what the other
     /// reads or writes.
-    pub fn independent(&self, a: &[ActionId], b: &[ActionId]) -> bool {
+    pub(crate) fn independent(&self, a: &[ActionId], b: &[ActionId]) -> bool {
         self.contended(a, b).is_none()
     }
 

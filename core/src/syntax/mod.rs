@@ -9,6 +9,6 @@ mod string;
 mod token;
 
 pub use highlight::{TokenClass, tokens};
-pub use parser::{MAX_NESTING, Parsed, parse, parse_expr, parse_spec, parse_type};
-pub use printer::{format, print, print_expr, print_spec, print_type};
+pub use parser::{MAX_NESTING, Parsed, parse, parse_expr, parse_spec};
+pub use printer::{format, print, print_spec};
 pub use token::is_name;

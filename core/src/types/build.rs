@@ -182,7 +182,7 @@ impl Type {
     }
 
     /// A structural type whose values must also satisfy a schema.
-    pub fn constrained(shape: Type, schema: Arc<Schema>) -> Type {
+    pub(crate) fn constrained(shape: Type, schema: Arc<Schema>) -> Type {
         Type::Json(Facts::over([&shape]).holding(HOLDS_SCHEMA).on(Constrained { shape, schema }))
     }
 
@@ -238,12 +238,12 @@ impl Type {
     }
 
     /// The function type, if this is one.
-    pub fn as_function(&self) -> Option<&Function> {
+    pub(crate) fn as_function(&self) -> Option<&Function> {
         if let Type::Function(function) = self.bare() { Some(function) } else { None }
     }
 
     /// The members of a union, each as trusted as the whole; for any other type, itself.
-    pub fn alternatives(&self) -> Vec<Type> {
+    pub(crate) fn alternatives(&self) -> Vec<Type> {
         let mut inner = self;
         while let Type::Noted(noted) = inner {
             inner = &noted.ty;
@@ -270,27 +270,27 @@ impl Type {
 
     /// Whether each value of the type is trusted, wherever it came from.
     #[inline]
-    pub fn is_trusted(&self) -> bool {
+    pub(crate) fn is_trusted(&self) -> bool {
         self.facts().trusted
     }
 
     /// Whether `Secret` occurs in the type.
-    pub fn holds_secret(&self) -> bool {
+    pub(crate) fn holds_secret(&self) -> bool {
         self.facts().holds & HOLDS_SECRET != 0
     }
 
     /// Whether `Trusted<…>` occurs in the type.
-    pub fn holds_trusted(&self) -> bool {
+    pub(crate) fn holds_trusted(&self) -> bool {
         self.facts().holds & HOLDS_TRUSTED != 0
     }
 
     /// Whether a type parameter occurs in the type.
-    pub fn holds_parameter(&self) -> bool {
+    pub(crate) fn holds_parameter(&self) -> bool {
         self.facts().holds & HOLDS_PARAMETER != 0
     }
 
     /// Whether the type has constraints that are checked at run time.
-    pub fn holds_schema(&self) -> bool {
+    pub(crate) fn holds_schema(&self) -> bool {
         self.facts().holds & HOLDS_SCHEMA != 0
     }
 
@@ -307,7 +307,7 @@ impl Type {
 
     /// Whether an error has been reported for any part of the type.
     #[inline]
-    pub fn is_broken(&self) -> bool {
+    pub(crate) fn is_broken(&self) -> bool {
         self.facts().holds & HOLDS_BROKEN != 0
     }
 

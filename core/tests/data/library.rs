@@ -12,7 +12,6 @@ fn check(table: &str) {
         let arguments: Vec<_> = arguments.as_list().unwrap().iter().cloned().collect();
         assert_eq!(arguments.len(), builtin.arity(), "{call}");
         let result = builtin.apply(&arguments);
-        assert!(result.is_ok() || builtin.can_fail(), "{call}");
         let shown = result.map_or_else(|it| format!("{}: {it}", it.kind), |it| it.to_json());
         assert_eq!(shown, expected, "{call}");
     }

@@ -91,6 +91,9 @@ fn what_is_past_a_limit_is_refused_once() {
     assert_eq!(codes(deep), ["E119"]);
     let wide = chain("type T0 = Int", "type TNEW = (TOLD, TOLD)", 40, "agent main: Str -> TOLD");
     assert_eq!(codes(wide), ["E119"]);
+    let unions = "type TNEW = { a: TOLD, b?: Int } | { a: TOLD, c?: Int }";
+    let test = "flow main(x: Any) = match x { _: TOLD => 1, _ => 2 }";
+    assert_eq!(codes(chain("type T0 = Int", unions, 35, test)), ["E119"]);
     let doubling = "flow fNEW<T>(x: T) = (fOLD(x), fOLD(x))";
     assert_eq!(codes(chain("flow f0<T>(x: T) = x", doubling, 40, "let main = fOLD(1)")), ["E119"]);
     let growing =

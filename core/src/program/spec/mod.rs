@@ -83,7 +83,7 @@ impl Rule {
 
 impl Clause {
     /// Whether the order of two branches, which may request these actions, can matter to the clause.
-    pub fn couples(&self, program: &Program, a: &[ActionId], b: &[ActionId]) -> bool {
+    pub(crate) fn couples(&self, program: &Program, a: &[ActionId], b: &[ActionId]) -> bool {
         let any = |actions: &[ActionId], wanted: fn(Step) -> bool| {
             actions.iter().any(|action| wanted(self.rule.may(&program[*action])))
         };

@@ -15,7 +15,7 @@ use alloc::format;
 use alloc::vec::Vec;
 use core::ops::Range;
 
-use super::ast::{Expr, Module, Name, SpecExpr, TypeExpr};
+use super::ast::{Expr, Module, Name, SpecExpr};
 use super::lexer::{MAX_TOKENS, lex};
 use super::token::{ITEM_WORDS, Kind, Token, is_newline};
 use crate::diagnostic::Diagnostic;
@@ -52,11 +52,6 @@ pub fn parse_spec(text: &str, file: u32) -> Result<SpecExpr, Vec<Diagnostic>> {
 /// Reads a lone expression.
 pub fn parse_expr(text: &str, file: u32) -> Result<Expr, Vec<Diagnostic>> {
     Parser::new(text, file).whole(Parser::expr)
-}
-
-/// Reads a lone type.
-pub fn parse_type(text: &str, file: u32) -> Result<TypeExpr, Vec<Diagnostic>> {
-    Parser::new(text, file).whole(Parser::ty)
 }
 
 /// A syntax error has been reported, and the rule at hand gives up.

@@ -13,7 +13,7 @@ use core::mem::discriminant;
 use core::ops::Range;
 
 use self::doc::{Doc, docs};
-use super::ast::{Expr, Module, SpecExpr, TypeExpr};
+use super::ast::{Expr, Module, SpecExpr};
 use super::lexer::lex;
 use super::parse;
 use crate::diagnostic::Diagnostic;
@@ -40,13 +40,8 @@ pub fn print(module: &Module) -> String {
 }
 
 /// Writes an expression on one line.
-pub fn print_expr(expr: &Expr) -> String {
+fn print_expr(expr: &Expr) -> String {
     Printer { one_line: true, ..Printer::default() }.expr(expr).one_line()
-}
-
-/// Writes a type on one line.
-pub fn print_type(ty: &TypeExpr) -> String {
-    Printer { one_line: true, ..Printer::default() }.ty(ty).one_line()
 }
 
 /// Writes a spec on one line.
