@@ -47,11 +47,14 @@ test("a journal never outgrows what can be read back", async () => {
   const program = compile(`tool read: Int -> Str readonly
     let main = Loop(read >> length, \\n. false, 99)`);
   let calls = 0;
-  // Each of these bytes takes six in JSON.
-  const read = async () => "\x01".repeat(calls++ === 0 ? 1 << 20 : 1 << 23);
+  const page = "a".repeat(63 << 20);
+  const read = async () => {
+    calls += 1;
+    return page;
+  };
   const { error } = await program.run(0, { tools: { read } });
   assert.match(error.message, /the journal has no room/);
-  assert.equal(calls, 11);
+  assert.equal(calls, 8);
 });
 
 const aliases = lines(40, (n) => `a${n + 1}: &a${n + 1} [*a${n}, *a${n}, *a${n}]`);
