@@ -4,7 +4,8 @@ mod monitor;
 mod resolve;
 
 pub use monitor::{Gate, Monitor, Request};
-pub(crate) use resolve::{clauses, cycles, impostor, patterns};
+pub use resolve::clauses;
+pub(crate) use resolve::{cycles, impostor, patterns};
 
 pub use crate::program::spec::{Clause, Pattern, Rule};
 pub(crate) use crate::program::spec::{Step, Truth};
