@@ -19,9 +19,10 @@ const said = (text, more) => ({
 
 test("an agent calls a tool, gets its reasoning back, and gives a typed answer", async (t) => {
   const thought = { type: "reasoning", id: "rs_1", summary: [], encrypted_content: "abc" };
+  const bare = { type: "reasoning", id: "rs_0", summary: [] };
   const call = { type: "function_call", call_id: "c1", name: "find", arguments: '{"input":"q"}' };
   const last = response([said("Let me see.", { phase: "commentary" }), said('{"value":[1]}')]);
-  const { seen, options } = await serve(t, whole(response([thought, call])), whole(last));
+  const { seen, options } = await serve(t, whole(response([bare, thought, call])), whole(last));
   const program = compile(`tool find: Str -> Int readonly
     agent main: Str -> [Int] { system: "Find.", tools: [find], max_tokens: 60 }`);
   const outcome = await program.run("x", {
@@ -33,8 +34,8 @@ test("an agent calls a tool, gets its reasoning back, and gives a typed answer",
   const { url, headers, body } = seen[1];
   assert.deepEqual([url, headers.authorization], ["/v1/responses", `Bearer ${KEY}`]);
   assert.deepEqual(
-    [body.store, body.max_output_tokens, body.text.format.type],
-    [false, 60, "json_schema"],
+    [body.store, body.include, body.max_output_tokens, body.text.format.type],
+    [false, undefined, 60, "json_schema"],
   );
   assert.deepEqual([body.tools[0].type, body.tools[0].name], ["function", "find"]);
   assert.deepEqual(body.input, [

@@ -24,7 +24,8 @@ pub fn write(client: &Client, request: &ModelRequest, fields: &mut Fields) {
     }
     fields.push(("input", messages.iter().flat_map(|message| items(profile, message)).collect()));
     fields.push(("max_output_tokens", i64::from(profile.max_tokens).into()));
-    // The provider keeps each response unless it is told not to.
+    // The provider keeps each response unless it is told not to. Encrypted reasoning comes unasked,
+    // and asking for it is an error on a model that does not reason.
     fields.push(("store", false.into()));
     if !profile.tools.is_empty() {
         let declared = profile.tools.iter().map(|tool| {
@@ -37,7 +38,6 @@ pub fn write(client: &Client, request: &ModelRequest, fields: &mut Fields) {
             )
         });
         fields.push(("tools", declared.collect()));
-        fields.push(("include", ["reasoning.encrypted_content".into()].into_iter().collect()));
     }
 }
 
@@ -117,7 +117,12 @@ impl Reading {
                             .chain(item.items("content"))
                             .map(|part| part.text("text")),
                     );
-                    self.reasoning_items.push(item.clone());
+                    // An item that is only an id is refused, since nothing was stored under it.
+                    if !item.text("encrypted_content").is_empty()
+                        || item.items("content").count() > 0
+                    {
+                        self.reasoning_items.push(item.clone());
+                    }
                 }
                 "message" => {
                     // Commentary is what a model says on its way to the answer.

@@ -9,7 +9,7 @@ import { groupFiles, referencedFiles } from "../wasm.js";
 import { isFolder, programFiles, readText } from "./files.js";
 
 /** A program's files, and the folder that their names are relative to. */
-export interface Located {
+interface Located {
   /** The path of its entry. */
   path: string;
   root: string;

@@ -44,7 +44,7 @@ export type Result = Omit<Outcome, "journal">;
 export type ReplyJson = string;
 
 /** A call of a tool. A string in `argument` that is `secretMark` and a name stands for that secret. */
-export interface ToolJob {
+interface ToolJob {
   name: string;
   argument: Json;
   id: string;
@@ -66,7 +66,7 @@ export interface Activities {
 }
 
 /** Temporal refuses a payload over 2 MB. This leaves room for its envelope. */
-export const MAX_PAYLOAD_BYTES = 2_000_000;
+const MAX_PAYLOAD_BYTES = 2_000_000;
 
 /** Why a value can't be a payload, if it can't. */
 export function unsendable(what: string, value: unknown): string | undefined {
