@@ -39,8 +39,8 @@ test("an agent calls a tool, gets its reasoning back, and gives a typed answer",
   );
   assert.deepEqual([body.tools[0].type, body.tools[0].name], ["function", "find"]);
   assert.deepEqual(body.input, [
-    { role: "system", content: "Find." },
-    { role: "user", content: "x" },
+    { type: "message", role: "system", content: "Find." },
+    { type: "message", role: "user", content: "x" },
     thought,
     call,
     { type: "function_call_output", call_id: "c1", output: "1" },

@@ -56,7 +56,9 @@ fn items(profile: &Profile, message: &Message) -> Vec<Value> {
     let reasoning = message.echo.iter().flat_map(|echo| echo.items("reasoning_items")).cloned();
     let says_something = message.tool_calls.is_empty() || !message.content.is_empty();
     let said = says_something.then(|| {
-        Value::record([("role", openai::role(message.role).into()), ("content", content)])
+        // OpenAI needs no `type`, but llama.cpp refuses an assistant's message without it.
+        let role = openai::role(message.role).into();
+        Value::record([("type", "message".into()), ("role", role), ("content", content)])
     });
     let calls = message.tool_calls.iter().map(|call| {
         Value::record([
