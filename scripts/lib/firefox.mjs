@@ -28,8 +28,12 @@ export function findFirefox() {
   return own;
 }
 
-/** Starts a headless Firefox, as Mozilla ships it, over WebDriver BiDi. The caller closes it. */
+/**
+ * Starts a headless Firefox under Puppeteer, since Playwright drives only its own build of it. The
+ * caller closes it.
+ */
 export async function launchFirefox() {
-  const { firefox } = await import("playwright-core");
-  return firefox.launch({ channel: "moz-firefox", executablePath: findFirefox() });
+  const { launch } = await import("puppeteer-core");
+  const defaultViewport = { width: 1440, height: 900 };
+  return launch({ browser: "firefox", executablePath: findFirefox(), defaultViewport });
 }
