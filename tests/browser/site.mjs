@@ -35,7 +35,7 @@ export async function openPage(t, fragment = "", options = {}) {
   page.on("pageerror", (error) => faults.push(error.message));
   page.on("console", (message) => {
     const text = message.text();
-    // Chromium itself tries to style what is typed over a selection. No script is behind that.
+    // Chromium itself tries to style what `fill` puts over a selection. No script is behind that.
     if (text.includes("inline style") && message.location().url.split("#")[0] === siteUrl) return;
     if (/Content.Security.Policy|panicked/.test(text)) faults.push(text);
   });

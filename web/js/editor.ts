@@ -144,7 +144,7 @@ function language(host: Host) {
       return { pos: hover.from, end: hover.to, above: true, create: () => ({ dom }) };
     }),
     autocompletion({ override: [complete], icons: false }),
-    EditorView.domEventHandlers({ mousedown }),
+    EditorView.domEventHandlers({ mousedown, beforeinput: typeOver }),
     keymap.of([
       { key: "F12", run: goToDefinition },
       { key: "F8", run: nextDiagnostic },
@@ -170,6 +170,21 @@ function pointing(host: Host) {
       if (selectionSet && !docChanged) point(view, view.state.selection.main.head);
     }),
   ];
+}
+
+/**
+ * Types over a selection in the browser's place. Inside a shadow root, Firefox would leave the
+ * selected text there.
+ */
+function typeOver({ inputType, data }: InputEvent, view: EditorView) {
+  const { state } = view;
+  const { from, to } = state.selection.main;
+  if (inputType !== "insertText" || !data || from === to) return false;
+  const insert = () =>
+    state.update(state.replaceSelection(data), { userEvent: "input.type", scrollIntoView: true });
+  const handlers = state.facet(EditorView.inputHandler);
+  if (!handlers.some((handle) => handle(view, from, to, data, insert))) view.dispatch(insert());
+  return true;
 }
 
 function select(view: EditorView, { from, to }: Range) {

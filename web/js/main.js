@@ -4,8 +4,8 @@ import { fetchRest } from "./rest.js";
 
 try {
   const module = fetch(new URL("playground_bg.wasm", import.meta.url));
-  // A bare address opens the debugger, which starts without the rest.
-  if (location.hash) await fetchRest();
+  // A first visit to the bare address opens an example, which needs none of the rest.
+  if (location.hash || navigator.serviceWorker?.controller) await fetchRest();
   await start({ module_or_path: module });
   await document.fonts.ready;
   requestAnimationFrame(() => setTimeout(loadForLater));

@@ -96,14 +96,14 @@ impl Link {
     }
 
     /// The fragment, with its `#`. A config's credentials are masked, and the link is refused if
-    /// it still holds the user's `key`, or anything shaped like a provider's.
+    /// it still holds the user's `key`, or anything that looks like one.
     pub fn encode(mut self, key: &str) -> Result<String, LinkError> {
         if let Link::Program(program) = &mut self {
             program.draft = program.draft.masked();
         }
         let key = key.trim();
         let holds_key = |text: &str| {
-            (key.len() >= SHORTEST_KEY && text.contains(key)) || holds_provider_key(text)
+            (key.len() >= SHORTEST_KEY && text.contains(key)) || looks_keyed(text)
         };
         if self.texts().into_iter().any(holds_key) {
             return Err(LinkError::HoldsKey);
@@ -165,10 +165,17 @@ impl Link {
     }
 }
 
-/// OpenAI's and Anthropic's keys are `sk-` and a long run of letters and digits.
-fn holds_provider_key(text: &str) -> bool {
-    let mut words = text.split(|c: char| !c.is_ascii_alphanumeric() && !"-_".contains(c));
-    words.any(|word| {
-        word.starts_with("sk-") && word.len() >= 32 && word.contains(|c: char| c.is_ascii_digit())
+/// Whether a text has a long word with letters and digits that starts as OpenAI's and Anthropic's
+/// keys do, or follows a name such as `api_key`. A config that does not parse can't be masked.
+fn looks_keyed(text: &str) -> bool {
+    let words = text.split(|c: char| !c.is_ascii_alphanumeric() && !"-_".contains(c));
+    let words = words.filter(|word| !word.is_empty());
+    [""].into_iter().chain(words.clone()).zip(words).any(|(name, word)| {
+        let is_mixed = || word.contains(char::is_numeric) && word.contains(char::is_alphabetic);
+        let is_named = || {
+            let name = name.to_ascii_lowercase();
+            ["key", "secret", "token", "password", "bearer"].iter().any(|it| name.ends_with(it))
+        };
+        word.len() >= 20 && is_mixed() && (word.starts_with("sk-") || is_named())
     })
 }

@@ -84,5 +84,7 @@ fn a_link_never_holds_a_key() {
     assert_eq!(Link::Program(echoed).encode(" my own key "), Err(LinkError::HoldsKey));
     let pasted = format!("// sk-proj-{}\nlet main = Id", "a1".repeat(16));
     assert_eq!(link(&pasted).encode(""), Err(LinkError::HoldsKey));
+    let broken = format!("model: [\n  apiKey: \"{}\"", "a1".repeat(10));
+    assert_eq!(link(&broken).encode(""), Err(LinkError::HoldsKey));
     assert!(link("// none of task-1-is-a-key-however-long-its-name-is").encode("none").is_ok());
 }

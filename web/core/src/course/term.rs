@@ -18,13 +18,16 @@ pub fn check(lesson: &Lesson, text: &str) -> Result<Vec<Finding>, String> {
         };
         let reached = run(own.clone(), term)?;
         let ends = reached.status == Status::Normal;
-        let gives = || format!("`{term}` gives {}.", quoted(&own.fold(&reached.term).to_string()));
+        let gives = |instead: &str| {
+            format!("`{term}` gives {}, {instead}.", quoted(&own.fold(&reached.term).to_string()))
+        };
         match expected {
-            None => require(!ends, gives),
+            None => require(!ends, || gives("but should never end")),
             Some(_) if !ends => Err(format!("`{term}` does not end.")),
             // The learner's own names can't change what is expected.
             Some(expected) => {
-                require(reached.term == run(Definitions::prelude(), expected)?.term, gives)
+                let wanted = run(Definitions::prelude(), expected)?.term;
+                require(reached.term == wanted, || gives(&format!("not `{expected}`")))
             }
         }
     };

@@ -71,19 +71,22 @@ impl Trial {
         }
         if let Some(expected) = &self.calls {
             let names: Vec<_> = record.calls.iter().map(|(name, _)| name.as_str()).collect();
-            let parts = expected.iter().map(|it| it.split_once(": ").ok_or(it.as_str()));
-            let same =
-                parts.clone().map(|it| it.map_or_else(|name| name, |it| it.0)).eq(names.clone());
-            require(same, || format!("{on} it calls {}.", listed(&names)))?;
-            for (part, (name, argument)) in parts.zip(&record.calls) {
-                require(part.ok().is_none_or(|(_, expected)| expected == argument), || {
-                    format!("{on}, `{name}` is given {}.", quoted(argument))
+            let parts = expected.iter().map(|call| call.splitn(2, ": "));
+            let wanted: Vec<_> = parts.clone().filter_map(|mut parts| parts.next()).collect();
+            require(names == wanted, || {
+                format!("{on} it calls {}, but should call {}.", listed(&names), listed(&wanted))
+            })?;
+            for (mut parts, (name, argument)) in parts.zip(&record.calls) {
+                let wanted = parts.nth(1).unwrap_or(argument);
+                require(wanted == argument, || {
+                    format!("`{name}` is given {}, not {}.", quoted(argument), quoted(wanted))
                 })?;
             }
         }
         require(self.gives.is_none() || self.gives == outcome.value, || {
-            let value = outcome.value.as_ref().map(|it| quoted(&it.to_json()));
-            format!("{on} it gives {}.", value.as_deref().unwrap_or("nothing"))
+            let [value, wanted] = [&outcome.value, &self.gives]
+                .map(|value| value.as_ref().map_or("nothing".into(), |it| quoted(&it.to_json())));
+            format!("{on} it gives {value}, not {wanted}.")
         })?;
         let events = run.take_events().into_iter().filter(|it| it.kind == EventKind::Handled);
         let handled: Vec<_> = events.map(|event| event.action.to_string()).collect();
