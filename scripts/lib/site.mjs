@@ -20,6 +20,8 @@ export function serveSite({ debug = false, port }) {
 function trunk(command, debug, args) {
   // A visitor waits for the download, so the site is optimised for size.
   const env = debug ? { ...process.env } : releaseEnv("z");
+  // These names keep their generic arguments, which `scripts/site/split.mjs` goes by.
+  if (!debug) env.CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUSTFLAGS += " -Csymbol-mangling-version=v0";
   // Trunk reads NO_COLOR as one of its own flags, and refuses the usual value `1`.
   env.NO_COLOR = String(Boolean(process.env.NO_COLOR));
   run("trunk", [command, ...(debug ? [] : ["--release"]), ...args], { env });

@@ -35,8 +35,6 @@ pub struct Trial {
     handled: Option<Vec<String>>,
     /// Texts that the last model call is sent, outside its system prompt.
     sees: Vec<String>,
-    /// Rules that the machine takes.
-    takes: Vec<String>,
     /// The fewest calls that are in flight together at some time.
     overlap: usize,
     /// The most frames that the continuation may have.
@@ -49,7 +47,6 @@ struct Record {
     /// The name and argument of each call.
     calls: Vec<(String, String)>,
     prompt: String,
-    rules: Vec<&'static str>,
     overlap: usize,
     frames: usize,
 }
@@ -96,15 +93,10 @@ impl Trial {
         self.check_record(&record)
     }
 
-    fn check_record(&self, Record { prompt, rules, overlap, frames, .. }: &Record) -> Finding {
+    fn check_record(&self, Record { prompt, overlap, frames, .. }: &Record) -> Finding {
         for text in &self.sees {
             require(prompt.contains(text), || {
                 format!("The last model call is not sent `{text}`.")
-            })?;
-        }
-        for rule in &self.takes {
-            require(rules.contains(&rule.as_str()), || {
-                format!("The machine never takes `{rule}`.")
             })?;
         }
         require(*overlap >= self.overlap, || "Its calls wait for one another.".into())?;
@@ -146,8 +138,7 @@ fn observe(run: &mut Run, mock: &Mock) -> Record {
     run.watch();
     loop {
         match run.step() {
-            Ok(transition) => {
-                record.rules.push(transition.rule.name());
+            Ok(_) => {
                 let branches = run.machine().state().branches.into_iter();
                 record.frames = record.frames.max(branches.map(|it| it.frames.len()).sum());
             }
