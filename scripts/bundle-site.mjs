@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { build } from "esbuild";
 import { writeFonts } from "./site/fonts.mjs";
 import { seal } from "./site/seal.mjs";
-import { optimise } from "./site/split.mjs";
+import { split } from "./site/split.mjs";
 
 const site = process.env.TRUNK_STAGING_DIR;
 const isRelease = process.env.TRUNK_PROFILE === "release";
@@ -33,7 +33,7 @@ await build({
   entryPoints: { main: "web/js/main.js", site: "static/site.css" },
   bundle: true,
   format: "esm",
-  define: { IS_SPLIT: String(isRelease && optimise(site)) },
+  define: { IS_SPLIT: String(isRelease && split(site)) },
   external: ["*.woff2", "*.svg"],
   plugins: [plugin],
   minify: isRelease,

@@ -102,9 +102,8 @@ impl Link {
             program.draft = program.draft.masked();
         }
         let key = key.trim();
-        let holds_key = |text: &str| {
-            (key.len() >= SHORTEST_KEY && text.contains(key)) || looks_keyed(text)
-        };
+        let holds_key =
+            |text: &str| (key.len() >= SHORTEST_KEY && text.contains(key)) || looks_keyed(text);
         if self.texts().into_iter().any(holds_key) {
             return Err(LinkError::HoldsKey);
         }

@@ -38,6 +38,8 @@ impl Debugger {
         may
     }
 
+    // Kept apart so that it can be loaded late.
+    #[inline(never)]
     pub(super) fn dialog(&self, context: &Context<Self>, modal: Modal) -> Html {
         let link = context.link();
         let on_close = link.callback(|()| Message::Show(None));

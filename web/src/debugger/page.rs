@@ -79,6 +79,8 @@ impl Debugger {
         }
     }
 
+    // Kept apart so that it can be loaded late.
+    #[inline(never)]
     fn panel(&self, context: &Context<Self>, panel: Panel, send: &Send) -> Option<Html> {
         let on_close = send.reform(|()| Command::Show(None));
         let (title, body) = match (panel, &self.checked.program) {
