@@ -192,7 +192,7 @@ test("the graph is exported as SVG in which labels are text", async (t) => {
   const label = "</text><script>&amp;é\uffff";
   const { page, press, result } = await openDebugger(
     t,
-    `let main = Route(\\(x: Str). x, { "${label}": Id }, Id)`,
+    `let main = Route(\\(x: Str). x, { "${label.replace("\uffff", "\\u{ffff}")}": Id }, Id)`,
     label,
   );
   await press("Run");
