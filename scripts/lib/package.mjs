@@ -7,12 +7,22 @@ import { needPackageTools, WASM_TARGET } from "./tools.mjs";
 
 /**
  * The wasm modules: each one's Cargo features, optimisation level and entry points. At level 3 the
- * full module is two fifths larger, and a process spends longer compiling it than it saves.
+ * full module is half as large again, and a process spends longer compiling it than it saves.
+ *
+ * V8 compiles a whole function when it is first called, so neither LLVM nor wasm-opt may gather
+ * large ones into their only caller. It runs `memory.copy` as a call out of wasm, so the full module
+ * copies more structs inline.
  */
 const VARIANTS = {
-  full: { features: "exports,full", level: "s", entries: ["index"] },
-  slim: { features: "exports", level: "z", entries: ["slim"] },
+  full: {
+    features: "exports,full",
+    level: "s",
+    llvm: ["inline-max-stacksize=64", "max-store-memcpy=10"],
+    entries: ["index"],
+  },
+  slim: { features: "exports", level: "z", llvm: ["inline-max-stacksize=24"], entries: ["slim"] },
 };
+const WASM_OPT = ["--one-caller-inline-max-function-size=20", "--strip-debug"];
 
 /**
  * The bundles made of each entry point. They differ in how they load the wasm module, and may have
@@ -50,19 +60,21 @@ export async function buildPackage({ debug = false, wasm = true } = {}) {
 }
 
 function buildModules(debug) {
-  for (const [variant, { features, level }] of Object.entries(VARIANTS)) {
+  for (const [variant, { features, level, llvm }] of Object.entries(VARIANTS)) {
     say(`Building the ${variant} wasm module`);
     if (!debug || variant === "full") {
       const crate = ["-p", "redexa-wasm", "--crate-type=cdylib", `--features=${features}`];
       const flags = [`--target=${WASM_TARGET}`, ...(debug ? [] : ["--release"])];
-      run("cargo", ["rustc", ...crate, ...flags], { env: debug ? process.env : releaseEnv(level) });
+      run("cargo", ["rustc", ...crate, ...flags], {
+        env: debug ? process.env : releaseEnv(level, llvm),
+      });
     }
     const built = join(targetDir, WASM_TARGET, debug ? "debug" : "release", "redexa_wasm.wasm");
     // With its names, a debug module is past the 8 MB that Chromium compiles on a page's thread.
     const output = ["--remove-name-section", "--out-dir", generated, "--out-name", variant];
     run("wasm-bindgen", [built, "--target=web", ...output]);
     const module = join(generated, `${variant}_bg.wasm`);
-    if (!debug) run("wasm-opt", [`-O${level}`, "--strip-debug", module, "-o", module]);
+    if (!debug) run("wasm-opt", [`-O${level}`, ...WASM_OPT, module, "-o", module]);
   }
 }
 

@@ -11,6 +11,10 @@ use crate::policy::Rule;
 use crate::program::{Action, ActionId, ActionKind, Program};
 use crate::source::Span;
 use crate::types::Type;
+use crate::value::Text;
+
+/// The most parts that a resolved sequence has.
+const MAX_PARTS: usize = 16;
 
 /// A program's behaviours with their handlers resolved.
 pub(super) struct Resolved {
@@ -32,10 +36,7 @@ impl Resolved {
         let mut resolved =
             Resolved { graph, requests: Vec::new(), nodes: Vec::new(), intercepted: Vec::new() };
         let approvals = Approvals::new(program, written);
-        let mut copies = HashMap::<_, Vec<_>>::new();
-        for (id, action) in (0..).map(ActionId).zip(&program.actions).filter(|_| handles) {
-            copies.entry(&action.name).or_default().push(id);
-        }
+        let copies = if handles { copies(program) } else { HashMap::new() };
         let mut parts = Vec::new();
         for (id, node) in written.iter() {
             parts.clear();
@@ -44,6 +45,7 @@ impl Resolved {
                 Kind::Pure | Kind::Fail | Kind::Finish => id,
                 Kind::Action(action, site) => resolved.call(program, &approvals, *action, *site),
                 Kind::Row(_) => parts[0],
+                Kind::Seq => resolved.sequence(&parts),
                 Kind::Handle(actions) => {
                     let arms = actions.iter().zip(&parts[1..]);
                     let rescue = arms.clone().find(|arm| arm.0.is_none()).map(|arm| *arm.1);
@@ -63,6 +65,15 @@ impl Resolved {
         }
         resolved.gather_requests();
         resolved
+    }
+
+    /// A long sequence becomes a balanced tree, so that a clause passes over most of it at once.
+    fn sequence(&mut self, parts: &[Behaviour]) -> Behaviour {
+        if parts.len() <= MAX_PARTS {
+            return self.graph.add(Kind::Seq, parts);
+        }
+        let runs: Vec<_> = parts.chunks(MAX_PARTS).map(|run| self.sequence(run)).collect();
+        self.sequence(&runs)
     }
 
     /// The node for a behaviour that the checker built.
@@ -164,6 +175,15 @@ impl Resolved {
             self.requests.push(all);
         }
     }
+}
+
+/// The actions of each name. An agent has a copy for each `Route` that it classifies for.
+pub(super) fn copies(program: &Program) -> HashMap<&Text, Vec<ActionId>> {
+    let mut copies = HashMap::<_, Vec<_>>::new();
+    for (id, action) in (0..).map(ActionId).zip(&program.actions) {
+        copies.entry(&action.name).or_default().push(id);
+    }
+    copies
 }
 
 /// When the run itself may ask for the approval of a call that a model chose.

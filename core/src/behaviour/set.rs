@@ -51,6 +51,11 @@ impl Requests {
         self.0.is_none()
     }
 
+    /// Whether an action is requested, handled or not.
+    pub fn has(&self, action: ActionId) -> bool {
+        [false, true].into_iter().any(|handled| self.meets(&Requests::one(action, handled)))
+    }
+
     pub fn meets(&self, other: &Requests) -> bool {
         self.0.as_ref().zip(other.0.as_ref()).is_some_and(|(a, b)| a.meets(b))
     }

@@ -5,11 +5,12 @@ use alloc::string::String;
 use alloc::vec;
 use alloc::vec::Vec;
 
-use hashbrown::HashSet;
+use hashbrown::{HashMap, HashSet};
 
 use super::graph::{Behaviour, Kind, Label};
 use super::paths::{Shift, Witness};
 use super::report::{Policy, Verdict};
+use super::resolve::copies;
 use super::search::{Facts, Mode, Query, Search};
 use super::set::Requests;
 use crate::diagnostic::Diagnostic;
@@ -17,6 +18,7 @@ use crate::order;
 use crate::policy::{Clause, Rule, cycles};
 use crate::program::{ActionId, ScopeId};
 use crate::source::Span;
+use crate::value::Text;
 
 /// A scope's body in one context: with some functions passed in, and under some handlers.
 #[derive(Clone, Copy)]
@@ -59,6 +61,7 @@ pub(super) fn policies(
         facts,
         worst: [Mode::Possible, Mode::Written].map(|mode| Search::new(facts, mode)),
         witnesses: [Mode::Possible, Mode::Written].map(|mode| Search::new(facts, mode)),
+        copies: copies(program),
         strict,
     };
     order::sort_by_key(&mut uses, |&(clause, _)| (clause.span, &clause.text));
@@ -106,6 +109,7 @@ struct Judge<'a> {
     /// By mode. Witnesses cost far more, so they are sought only for an error.
     worst: [Search<'a, Option<Shift>>; 2],
     witnesses: [Search<'a, Vec<Witness>>; 2],
+    copies: HashMap<&'a Text, Vec<ActionId>>,
     strict: bool,
 }
 
@@ -119,7 +123,14 @@ impl Judge<'_> {
         let Facts { program, resolved, .. } = self.facts;
         let [mut used, mut charged, mut credits, mut handled_guards] = <[Requests; 4]>::default();
         cases.iter().for_each(|case| used.add(resolved.requests(case.1.body)));
-        for action in used.requested() {
+        let concerned = match rule.names() {
+            Some(names) => {
+                let named = names.iter().filter_map(|name| self.copies.get(name)).flatten();
+                named.copied().filter(|action| used.has(*action)).collect()
+            }
+            None => used.requested(),
+        };
+        for action in concerned {
             let step = rule.may(&program[action]);
             for handled in [false, true] {
                 if step.charges {

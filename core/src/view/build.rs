@@ -23,16 +23,29 @@ impl Graph {
     pub fn of(program: &Program) -> Graph {
         let busy = busy_terms(program);
         let mut graph = Graph::default();
+        // An attempt that fails within some depth would fail the same way at any limit down to it.
+        let mut failed_within = usize::MAX;
         for calls in DEPTHS {
+            if calls >= failed_within && calls > 1 {
+                continue;
+            }
             let budget = if calls == 1 { usize::MAX } else { BUDGET };
-            let graph_so_far = Graph::default();
-            let mut builder =
-                Builder { program, busy: &busy, graph: graph_so_far, calls, budget, nesting: 0 };
+            let (busy, fewest_calls) = (&busy, calls);
+            let mut builder = Builder {
+                program,
+                busy,
+                graph: Graph::default(),
+                calls,
+                fewest_calls,
+                budget,
+                nesting: 0,
+            };
             builder.main();
             graph = builder.graph;
             if builder.budget > 0 {
                 break;
             }
+            failed_within = calls - builder.fewest_calls;
         }
         graph.connect();
         graph
@@ -48,6 +61,8 @@ struct Builder<'a> {
     graph: Graph,
     /// How many more definitions may be opened, one inside another.
     calls: usize,
+    /// The least that `calls` has been.
+    fewest_calls: usize,
     /// How many more terms may be met.
     budget: usize,
     nesting: usize,
@@ -170,6 +185,7 @@ impl Builder<'_> {
         }
         let mut inside = Row::new();
         self.calls -= 1;
+        self.fewest_calls = self.fewest_calls.min(self.calls);
         let value = draw(self, &mut inside);
         self.calls += 1;
         if name.is_empty()

@@ -71,6 +71,21 @@ fn doublings_may_be_handled() {
 }
 
 #[test]
+fn a_long_sequence_keeps_its_order_and_its_count() {
+    let verdicts_of = |stages: &str| {
+        let source = format!(
+            "tool a: Str -> Str\ntool b: Str -> Str\ntool c: Str -> Str
+             flow main(x: Str) -> Str ~ a >> b & at_most(299, c) & at_most(300, c) = ({stages})(x)"
+        );
+        verdicts(&analyse(&source, &CheckOptions::default()))
+    };
+    let middle = "c >> ".repeat(300);
+    let [proved, violated] = [Verdict::Proved, Verdict::Violated];
+    assert_eq!(verdicts_of(&format!("a >> {middle} b")), [proved, violated, proved]);
+    assert_eq!(verdicts_of(&format!("b >> {middle} a")), [violated, violated, proved]);
+}
+
+#[test]
 fn depth_needs_no_stack() {
     let step = "flow {n}(x: Str) ~ Logged = log({p}(x))";
     let analysis = tower("spec Logged = talk >> log\nlet d0 = talk", step, 3000, "let main = {p}");

@@ -72,6 +72,18 @@ impl Rule {
         }
     }
 
+    /// The names of the only actions that mean anything to it, if it names them all.
+    pub(crate) fn names(&self) -> Option<Vec<&Text>> {
+        match self {
+            Rule::Allow(_) => None,
+            Rule::Deny(patterns) => patterns.iter().map(Pattern::action).collect(),
+            Rule::AtMost(_, pattern) => Some([pattern.action()?].into()),
+            Rule::Before(a, b) | Rule::Approved(a, b) | Rule::FollowedBy(a, b) => {
+                Some([a.action()?, b.action()?].into())
+            }
+        }
+    }
+
     /// What a request of this action may mean, for some argument.
     pub(crate) fn may(&self, action: &Action) -> Step {
         let range = |pattern: &Pattern| pattern.range(action, |_| None);

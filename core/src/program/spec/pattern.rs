@@ -57,6 +57,11 @@ impl Pattern {
         }
     }
 
+    /// The action that it names, unless it is about a tag or a memory.
+    pub(crate) fn action(&self) -> Option<&Text> {
+        if let Subject::Action(name) = &self.subject { Some(name) } else { None }
+    }
+
     /// Whether the action alone decides a match.
     pub(crate) fn is_plain(&self) -> bool {
         self.constraints.is_empty()
