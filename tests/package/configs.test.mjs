@@ -22,6 +22,7 @@ function project(t, files) {
 
 test("a folder is checked program by program, and other files are passed over", (t) => {
   const others = {
+    "venv/lib/site-packages/crewai/agents.yaml": "template: { role: R }",
     "bot.yml": "{ type: simple, systemPrompt: Hi. }",
     "tsconfig.json": "{ /* */ ",
     "package.json": "{}",
@@ -59,6 +60,7 @@ test("an include can't leave the given folder, by a path or by a link", (t) => {
   assert.equal(errors("app").length, 2);
   assert.equal(errors("app/root.yaml").length, 2);
   assert.equal(errors(".").length, 0);
+  assert.match(redexa("check", "app").stderr, /skipped: app\/link\.yaml is a link/);
 });
 
 test("--sarif places each finding, and --allow leaves one out", (t) => {

@@ -1,4 +1,5 @@
 // Reading what a command line names.
+import { constants } from "node:buffer";
 import { readdir, readFile, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
@@ -14,6 +15,9 @@ const REASONS: Record<string, string> = {
 
 /** The files of a folder that can be part of a program. */
 const PROGRAM_FILE = /\.(rdx|ya?ml|json)$/i;
+
+/** Where npm and pip put packages, whose templates are not the user's programs. */
+const INSTALLED = ["node_modules", "site-packages"];
 
 async function reading<T>(path: string, pending: Promise<T>): Promise<T> {
   try {
@@ -35,6 +39,7 @@ export async function readText(path: string): Promise<string> {
   const mark = bytes.toString("hex", 0, 2);
   const encoding = { fffe: "utf-16le", feff: "utf-16be" }[mark] ?? "utf-8";
   const name = path === "-" ? "standard input" : `\`${path}\``;
+  if (bytes.length > constants.MAX_STRING_LENGTH) throw misuse(`${name} is too large to read`);
   let text: string;
   try {
     text = new TextDecoder(encoding, { fatal: true }).decode(bytes);
@@ -60,7 +65,7 @@ export async function isFolder(path: string) {
 export async function programFiles(folder: string): Promise<string[]> {
   const found: string[] = [];
   for (const entry of await reading(folder, readdir(folder, { withFileTypes: true }))) {
-    if (entry.name.startsWith(".") || entry.name === "node_modules") continue;
+    if (entry.name.startsWith(".") || INSTALLED.includes(entry.name)) continue;
     const path = join(folder, entry.name);
     if (entry.isDirectory()) found.push(...(await programFiles(path)));
     else if (PROGRAM_FILE.test(entry.name)) found.push(path);

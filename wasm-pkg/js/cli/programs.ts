@@ -7,6 +7,7 @@ import { misuse } from "../error.js";
 import { sourcesJson } from "../source.js";
 import { groupFiles, referencedFiles } from "../wasm.js";
 import { isFolder, programFiles, readText } from "./files.js";
+import { note } from "./terminal.js";
 
 /** A program's files, and the folder that their names are relative to. */
 interface Located {
@@ -67,7 +68,11 @@ export async function readPrograms(path: string): Promise<Located[]> {
     return [await complete({ entry, files: [entry] })];
   }
   const names = (await programFiles(path)).map((file) => between(root, file));
-  for (const name of names) await load(name);
+  for (const name of names) {
+    await load(name);
+    // A check that passes must not seem to have covered it.
+    if (!texts.has(name)) note("skipped:", "yellow", `${name} is a link to no file in the folder`);
+  }
   const json =
     texts.size > 0
       ? attempt(() => groupFiles(sourcesJson({ files: Object.fromEntries(texts) })))

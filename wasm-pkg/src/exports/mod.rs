@@ -2,7 +2,7 @@
 
 #[cfg(feature = "full")]
 mod adapters;
-pub mod boundary;
+mod boundary;
 mod call;
 #[cfg(feature = "full")]
 mod check;
