@@ -223,7 +223,7 @@ fn parts(term: &Term, visit: impl FnMut(TermId)) {
         | Fail(part)
         | Resume(part)
         | Finish(part)
-        | Memory(part, _)
+        | Memory(part, ..)
         | Map { body: part, .. } => vec![*part],
         Branch { test, then, otherwise } | If { test, then, otherwise } => {
             vec![*test, *then, *otherwise]

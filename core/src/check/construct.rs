@@ -201,9 +201,10 @@ impl Checker<'_> {
         let Some(region) = self.history(history) else { return self.broken(span) };
         let param = want.input().map_or(&body.param, |input| &input.ty).clone();
         self.unhidden(&Type::tuple([param.clone(), body.output.clone()]), span, "a history");
+        self.exchangeable(&body.param, span);
         let assembly = Assembly {
             rule: "T-Memory",
-            term: Term::Memory(body.term, region),
+            term: Term::Memory(body.term, region, body.param.clone().into()),
             param,
             output: body.output.clone(),
             behaviour: self.behaviours.memory(&self.program[region], body.behaviour, span),

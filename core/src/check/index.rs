@@ -62,7 +62,7 @@ impl Checker<'_> {
                 | Term::Finish(part)
                 | Term::Scope(_, part)
                 | Term::Map { body: part, .. }
-                | Term::Memory(part, _) => visit(&[*part]),
+                | Term::Memory(part, ..) => visit(&[*part]),
                 Term::Branch { test, then, otherwise } | Term::If { test, then, otherwise } => {
                     visit(&[*test, *then, *otherwise]);
                 }

@@ -73,7 +73,7 @@ impl Machine {
                     Attempt { term: at, env: env(), input: input.clone(), retries, irreversible };
                 (Rule::Guard, Some(Frame::Guard(attempt)), Control::Apply(*body, input))
             }
-            Term::Memory(_, region) => {
+            Term::Memory(_, region, _) => {
                 thread.frames.push(Frame::Recall { term: at, env: thread.env.clone(), input });
                 return self.perform(plan, id, at, plan.program[*region].read, Value::Unit);
             }

@@ -146,7 +146,7 @@ impl Machine {
             }
             Source::Name => match (term, step.label.or(old.request.as_ref().map(|it| it.action))) {
                 (Term::Generic(builtin, _), _) => builtin.name().into(),
-                (Term::Memory(_, region), _) if step.rule != Rule::Perform => {
+                (Term::Memory(_, region, _), _) if step.rule != Rule::Perform => {
                     program[*region].name.to_string()
                 }
                 (_, Some(action)) => program[action].name.to_string(),

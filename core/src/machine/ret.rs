@@ -54,7 +54,7 @@ impl Machine {
                     format!("the last result was {}", excerpt(&result))
                 });
             }
-            (Frame::Recall { env, input, .. }, Term::Memory(body, _)) => {
+            (Frame::Recall { env, input, .. }, Term::Memory(body, ..)) => {
                 let outer = thread.context.history.clone();
                 thread
                     .context
@@ -64,9 +64,10 @@ impl Machine {
                 thread.env = env;
                 (Rule::Mem, Control::Apply(*body, input))
             }
-            (Frame::Memory { input, outer, .. }, Term::Memory(_, region)) => {
+            (Frame::Memory { input, outer, .. }, Term::Memory(_, region, taken)) => {
                 thread.context.history = outer;
                 thread.frames.push(Frame::Remember { term: at, result: value.clone() });
+                let input = taken.conform(input.clone()).unwrap_or(input);
                 let exchange = Value::record([("input", input), ("output", value)]);
                 let moved = self.perform(plan, id, at, plan.program[*region].write, exchange)?;
                 return Ok(Moved { rule: Rule::MemRet, ..moved });

@@ -277,7 +277,7 @@ impl Machine {
             }
             (
                 Frame::Recall { .. } | Frame::Memory { .. } | Frame::Remember { .. },
-                Term::Memory(_, region),
+                Term::Memory(_, region, _),
             ) => ("MemK", format!("Memory(□, {})", program[*region].name), None),
             (Frame::Args { done, .. }, _) => {
                 let part = super::eval::part(&program[term], *done as usize);
@@ -330,11 +330,11 @@ impl Machine {
             (Frame::Choose { .. }, Term::Route { classifier: body, .. })
             | (Frame::Loop { .. }, Term::Loop { body, .. })
             | (Frame::Guard(_), Term::Guard { body, .. })
-            | (Frame::Memory { .. }, Term::Memory(body, _)) => Slot::Result(*body),
+            | (Frame::Memory { .. }, Term::Memory(body, ..)) => Slot::Result(*body),
             (Frame::Choose { .. } | Frame::Until { .. } | Frame::Test(..), _) => {
                 Slot::Known(Type::Bool)
             }
-            (Frame::Recall { .. }, Term::Memory(_, region)) => output(program[*region].read),
+            (Frame::Recall { .. }, Term::Memory(_, region, _)) => output(program[*region].read),
             (Frame::Remember { .. }, _) => Slot::Known(Type::Unit),
             (Frame::Prompt { .. }, _) => Slot::Known(Type::Str),
             (Frame::ToolCall(_), Term::Turn(_, Turn::Call(tool))) => output(*tool),

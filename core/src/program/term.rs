@@ -77,7 +77,8 @@ pub enum Term {
     /// `Guard(body, test, retries)`, over operands.
     Guard { body: TermId, test: TermId, retries: u32 },
     /// `Memory(body, history)`, over an operand. It performs the region's read, then its write.
-    Memory(TermId, MemoryId),
+    /// The history gets the fields of the input that the type names, which is what the body takes.
+    Memory(TermId, MemoryId, Box<Type>),
     /// One move of an agent with tools.
     Turn(ActionId, Turn),
 }

@@ -299,7 +299,7 @@ impl Builder<'_> {
                 let row = head(&format!("Map ≤ {max}"), &[*body]);
                 self.add(Kind::Group, "each item", span, row)
             }
-            Term::Memory(body, region) => {
+            Term::Memory(body, region, _) => {
                 let row = head("Memory", &[*body]);
                 self.add(Kind::Group, &program[*region].name, span, row)
             }

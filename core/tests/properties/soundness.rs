@@ -109,7 +109,13 @@ fn the_machine_agrees_with_a_big_step_evaluator() {
         case.note(if result.is_ok() { "value" } else { "error" }, true);
         case.note("handled", requests.iter().any(|request| request.2));
         // The evaluator lists handled requests too, so no handler can hide one.
-        same("the machine's and the evaluator's requests", seen.requests(), requests)?;
+        let [made, expected] = [seen.requests(), requests].map(|mut requests| {
+            // A history drops fields by type, and the evaluator knows no types.
+            let appends = requests.iter_mut().filter(|request| request.0 == "chat.append");
+            appends.for_each(|request| request.1 = request.1.field("output").unwrap().clone());
+            requests
+        });
+        same("the machine's and the evaluator's requests", made, expected)?;
         same("the machine's and the evaluator's results", seen.result(), result)
     });
 }

@@ -88,6 +88,16 @@ flow main(q: Str) = let row = { q, pin: 1234 } in seen.set(q, row); Pair(plain, 
 }
 
 #[test]
+fn a_history_does_not_show_a_model_what_its_type_hid() {
+    let source = "memory chat\nagent a: { q: Str } -> Str\nlet talk = Memory(a, chat)
+flow main(q: Str) = let row = { q, pin: 1234 } in talk(row); Memory(a, chat)(row); talk(row)";
+    let mut host = Host::start(source, "\"x\"");
+    let asked = r#"{"q":"x"}"#;
+    host.reply("a", text("1")).reply("a", text("2"));
+    assert_eq!(host.contents("a"), [asked, "1", asked, "2", asked]);
+}
+
+#[test]
 fn a_schema_is_kept_by_what_a_model_or_a_store_is_given() {
     let short = r#"Json({ type: "string", maxLength: 2 })"#;
     for source in [

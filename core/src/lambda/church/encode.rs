@@ -214,7 +214,7 @@ impl Encoder<'_> {
                 let parts = [self.term(*body)?, self.term(*test)?, count(*retries), x];
                 Ok(self.call("guard", parts))
             }
-            Core::Memory(body, region) => {
+            Core::Memory(body, region, _) => {
                 let program::Region { read, write, .. } = self.program[*region];
                 let parts = [self.oracle(read), self.oracle(write), self.term(*body)?, x];
                 Ok(self.call("memory", parts))
