@@ -285,7 +285,8 @@ impl<'a> Evaluator<'a> {
             }
             ("Route", [classifier, routes @ ..]) => {
                 let reply = self.on(classifier, &x)?.to_text().to_lowercase();
-                let label = Value::from(reply.trim_matches(|c: char| !c.is_alphanumeric()));
+                let label =
+                    Value::from(reply.trim_matches(|c: char| c.is_ascii() && !c.is_alphanumeric()));
                 let route = routes.iter().find_map(|route| match route {
                     Val::Named("route", it) => (it[0].clone().data() == label).then(|| &it[1]),
                     default => Some(default),
