@@ -83,7 +83,7 @@ fn nested_guards_multiply_their_attempts() {
 #[test]
 fn a_route_with_a_default_always_chooses() {
     let chosen = r#"let label = c(x) in
-  if matches(label, "(?i)^[^\\p{L}\\p{N}]*a[^\\p{L}\\p{N}]*$") then f(x) else g(x)"#;
+  if matches(label, "(?i)^[^\\p{L}\\p{N}¤]*a[^\\p{L}\\p{N}¤]*$") then f(x) else g(x)"#;
     law(&["Route(c, { a: f }, g)(x)", chosen]);
 }
 
