@@ -63,9 +63,12 @@ const config = (text) => ({ files: { "agent.yaml": `type: simple\nsystemPrompt: 
 const REFUSED = {
   "a long source": [() => " ".repeat(65 << 20), /longer than 64 MiB/],
   "a source of too many tokens": [() => `let main = [${"1,".repeat(3e6)}]`, /4 million tokens/],
-  "deep brackets": [() => `let main = ${"(".repeat(1e5)}`, /more than 100 levels/],
-  "a type that squares": [() => `flow f0<T>(x: T) = (x, x)\n${generics}`, /10000 parts/],
-  "YAML aliases that multiply": [() => config(`a0: &a0 [x]\n${aliases}`), /aliases expand/],
+  "deep nesting": [() => `let main = ${"(".repeat(1e5)}`, /more than 100 levels/],
+  "a type that squares": [
+    () => `flow f0<T>(x: T) = (x, x)\n${generics}\nlet main = 1`,
+    /10000 parts/,
+  ],
+  "a YAML alias bomb": [() => config(`a0: &a0 [x]\n${aliases}`), /aliases expand/],
   "a long config": [() => config(`a: [${"1,".repeat(5e6)}]`), /longer than 8 MiB/],
 };
 for (const [name, [source, cause]] of Object.entries(REFUSED)) {
