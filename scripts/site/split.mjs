@@ -42,7 +42,7 @@ export function split(folder) {
 }
 
 /** The late functions, and those that only they call. */
-export function lateFunctions(wasm) {
+function lateFunctions(wasm) {
   const options = { encoding: "utf8", maxBuffer: 1 << 28 };
   const graph = execFileSync("wasm-opt", [wasm, "--quiet", "--print-call-graph"], options);
   const [callees, entries] = [new Map(), []];

@@ -55,6 +55,13 @@ test("a lesson runs on its script, and a wrong answer is told what happened", as
   assert.deepEqual(marks, ["met", "not met"]);
   await press("Restore");
   await check("it calls extract, but");
+
+  // A journal is replayed against the learner's program, and does not take its place.
+  await press("Run");
+  const [download] = await Promise.all([page.waitForEvent("download"), press("Save journal")]);
+  await code.fill((await solution()).replace("alone", "only"));
+  await page.getByLabel("Open journal").setInputFiles(await download.path());
+  await page.getByRole("region", { name: "Result" }).getByText("diverged").waitFor();
 });
 
 for (const [colorScheme, width] of [

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { readFile } from "node:fs/promises";
 import { test } from "node:test";
-import { openPage } from "./site.mjs";
+import { audit, openPage } from "./site.mjs";
 
 const exactly = (text) => new RegExp(`^${text.replace(/[().]/g, "\\$&")}$`);
 
@@ -217,3 +217,34 @@ test("the machine runs beside call-by-value reduction, for a closed term", async
   await page.getByLabel("λ-term").fill("K y");
   await page.getByText("y is free, and the machine runs only closed terms").waitFor();
 });
+
+test("each example keeps its own edits, and Restore asks first", async (t) => {
+  const { page, press, shows } = await openLab(t, "mine");
+  const examples = page.getByLabel("Example");
+  await examples.selectOption({ label: "Booleans" });
+  await page.getByLabel("λ-term").fill("edited");
+  await page.reload();
+  await press("Restore");
+  await press("Cancel");
+  await shows("edited");
+  await press("Restore");
+  await press("Delete");
+  await shows("and true (not true)");
+  await examples.selectOption({ index: 0 });
+  await shows("mine");
+});
+
+for (const [colorScheme, width] of [
+  ["light", 1440],
+  ["dark", 390],
+]) {
+  test(`each view of the ${colorScheme} lab fits ${width} px, with no axe violation`, async (t) => {
+    const page = await openPage(t, "#lab", { colorScheme, viewport: { width, height: 844 } });
+    await page.getByLabel("Example").selectOption({ label: "Arguments first" });
+    await page.getByText("Syntax and prelude").click();
+    for (const name of ["Step", "Tree", "Graph", "Compare", "Machine", "Exercise", "Export"]) {
+      await page.getByRole("button", { name, exact: true }).click();
+      await audit(page);
+    }
+  });
+}

@@ -49,7 +49,7 @@ pub fn confirm(title: String, verb: &'static str, body: Html, on_answer: Callbac
 }
 
 /// Asks before the user's text is deleted.
-pub fn confirm_deletion(name: &str, on_answer: Callback<bool>) -> Html {
+pub fn confirm_deletion(what: &str, on_answer: Callback<bool>) -> Html {
     let body = html! { <p class="note">{"This browser holds no other copy of it."}</p> };
-    confirm(format!("Delete “{name}”?"), "Delete", body, on_answer)
+    confirm(format!("Delete {what}?"), "Delete", body, on_answer)
 }

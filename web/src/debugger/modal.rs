@@ -58,9 +58,10 @@ impl Debugger {
                     ("Run on your endpoint?".into(), on_yes(|| Message::Agree));
                 confirm(title, "Start the run", bound.unwrap_or_default(), on_answer)
             }
-            Modal::Delete => {
-                confirm_deletion(&self.shelf.entry().title, on_yes(|| Change::Delete.into()))
-            }
+            Modal::Delete => confirm_deletion(
+                &format!("“{}”", self.shelf.entry().title),
+                on_yes(|| Change::Delete.into()),
+            ),
             Modal::RemoveFile => {
                 confirm_deletion(&files[self.file].name, on_yes(|| Change::RemoveFile.into()))
             }

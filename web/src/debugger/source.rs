@@ -125,7 +125,8 @@ impl Debugger {
         self.edit(|editor| editor.go_to(self.text(), span));
     }
 
-    /// Shows a journal's program as a new entry, and replays its run to the end.
+    /// Shows a journal's program as a new entry, and replays its run to the end. A lesson has no
+    /// other entries, so there the journal is replayed against the learner's program.
     pub(super) fn open_journal(
         &mut self,
         context: &Context<Self>,
@@ -133,7 +134,8 @@ impl Debugger {
     ) -> Result<(), Error> {
         let Journal { sources, header, .. } = Journal::parse(text)?;
         let draft = Draft::new(sources, &header.input.to_text());
-        if (&draft.sources, &draft.input) != (&self.draft.sources, &self.draft.input) {
+        let is_new = (&draft.sources, &draft.input) != (&self.draft.sources, &self.draft.input);
+        if is_new && context.props().lesson.is_none() {
             self.add("From a journal", draft);
         }
         self.restore(context, Some(text), usize::MAX);

@@ -96,13 +96,12 @@ pub fn Lab(LabProps { link, lesson, on_text }: &LabProps) -> Html {
     });
     let choose = edit.reform(|strategy| Box::new(move |draft| TermDraft { strategy, ..draft }));
     let toggle = edit.reform(|_| Box::new(|draft| TermDraft { eta: !draft.eta, ..draft }));
-    let original = shelf.entry().original.clone().filter(|it| it.text != draft.text);
-    let restore = original.map(|original| {
-        edit.reform(move |_| {
-            let original = original.clone();
-            Box::new(move |_| original.clone())
-        })
-    });
+    // A text box can't undo either of these, so both ask first.
+    let original = shelf.entry().original.clone();
+    let discard = match &original {
+        Some(original) if original.text != draft.text => Some(("Restore", "your edits".into())),
+        _ => shelf.is_added().then(|| ("Delete", format!("“{}”", shelf.entry().title))),
+    };
     let open = {
         let change = change.clone();
         Callback::from(move |index| change(&|shelf| shelf.choose(index)))
@@ -115,8 +114,10 @@ pub fn Lab(LabProps { link, lesson, on_text }: &LabProps) -> Html {
         let is_deleting = is_deleting.clone();
         Callback::from(move |yes| {
             is_deleting.set(false);
-            if yes {
-                change(&Shelf::remove);
+            match original.as_ref().filter(|_| yes) {
+                Some(original) => change(&|shelf| shelf.save(original.clone())),
+                None if yes => change(&Shelf::remove),
+                None => {}
             }
         })
     };
@@ -144,13 +145,11 @@ pub fn Lab(LabProps { link, lesson, on_text }: &LabProps) -> Html {
                     </label>
                     <div class="lab-controls lab-push">
                         {shelf.is_unsaved().then(unsaved_badge)}
-                        if let Some(onclick) = restore {
-                            <button class="quiet" title="Go back to the text as it came" {onclick}>{"Restore"}</button>
-                        } else if shelf.is_added() {
-                            <button class="quiet" onclick={ask}>{"Delete"}</button>
+                        if let Some((verb, what)) = discard {
+                            <button class="quiet" onclick={ask}>{verb}</button>
+                            {is_deleting.then(|| confirm_deletion(&what, on_answer))}
                         }
                         {lesson.is_none().then(|| shelf.menu(open))}
-                        {is_deleting.then(|| confirm_deletion(&shelf.entry().title, on_answer))}
                     </div>
                 </div>
             </div>
