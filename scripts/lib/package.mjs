@@ -111,7 +111,8 @@ async function bundle(variant, debug) {
       outExtension: { ".js": format === "cjs" ? ".cjs" : ".js" },
       bundle: true,
       format,
-      platform: host === "node" ? "node" : "browser",
+      // Only for Node does esbuild list a CommonJS module's exports, so that `import` finds them.
+      platform: host === "node" || format === "cjs" ? "node" : "browser",
       target: "es2022",
       tsconfigRaw: { compilerOptions: { paths } },
       alias: { "redexa.wasm": `../${file}` },

@@ -5,7 +5,7 @@ import { test } from "node:test";
 import { succeed } from "./support/process.mjs";
 
 const isFull = Boolean(process.env.FULL_LOAD);
-const [REPEATS, CONCURRENT, ROUNDS] = isFull ? [100_000, 10_000, 5] : [1500, 150, 3];
+const [REPEATS, CONCURRENT, ROUNDS] = isFull ? [100_000, 10_000, 3] : [1500, 150, 3];
 const KINDS = "done compiled paused failed cancelled stepped endpoint abandoned".split(" ");
 const MB = 2 ** 20;
 

@@ -2,12 +2,10 @@
 // Holds that many runs open at once against a loopback server that fails one call in ten, checks
 // each outcome, and prints the tally and the memory in use after each round.
 import assert from "node:assert/strict";
-import { createHash } from "node:crypto";
-import { EventEmitter, once } from "node:events";
-import { createServer } from "node:http";
-import { json } from "node:stream/consumers";
+import { fork } from "node:child_process";
+import { once } from "node:events";
 import { setTimeout } from "node:timers/promises";
-import { chunk, completion, events, whole } from "../support/endpoint.mjs";
+import { faultOf } from "./faults.mjs";
 import { redexa, used } from "./measure.mjs";
 
 const { compile, openai, resume } = redexa;
@@ -25,21 +23,6 @@ const program = compile(`
   flow main(request: Str) =
     file({ text: approve(Memory(draft, chat)(request) + edit(request)), key: token })`);
 
-const refusal = (status) => whole({ error: { message: "no" } }, status, { "retry-after": "0" });
-const FAULTS = [
-  { kind: "server", isRetried: true, answer: refusal(500) },
-  { kind: "rate_limit", isRetried: true, answer: refusal(429) },
-  { kind: "network", isRetried: true, answer: (response) => response.destroy() },
-  { kind: "bad_request", answer: refusal(400) },
-  { kind: "server", answer: whole(events(chunk({ content: "half" }), { error: { code: 500 } })) },
-];
-
-/** The fault of one try of one call, for one in ten. */
-function faultOf(name, agent, attempt) {
-  const draw = createHash("md5").update(`${name} ${agent} ${attempt}`).digest().readUInt32LE();
-  return FAULTS[draw % (10 * FAULTS.length)];
-}
-
 /** The kind of error that a run must end in, if any. */
 function errorOf(name) {
   for (const agent of ["draft", "edit"]) {
@@ -51,29 +34,16 @@ function errorOf(name) {
   }
 }
 
-const tally = { calls: 0, faults: 0, done: 0, failed: 0, mostHeld: 0 };
-const [tries, arrivals] = [new Map(), new EventEmitter()];
-/** The calls that the server holds until every run of the round has one. */
-let held;
+const tally = { done: 0, failed: 0, mostHeld: 0 };
+const server = fork(new URL("server.mjs", import.meta.url));
+server.on("exit", (status) => assert.equal(status, 0, "the server stopped"));
+const [{ port }] = await once(server, "message");
+const baseURL = `http://127.0.0.1:${port}/v1`;
 
-const server = createServer(async (request, response) => {
-  const { messages, stream } = await json(request);
-  const [agent, name] = [messages[0].content, messages.at(-1).content];
-  assert.equal(request.headers.authorization, `Bearer key-${name}`);
-  const attempt = (tries.get(agent + name) ?? 0) + 1;
-  tries.set(agent + name, attempt);
-  if (held) await new Promise((release) => arrivals.emit("held", held.push(release)));
-
-  const fault = faultOf(name, agent, attempt);
-  tally.calls += 1;
-  tally.faults += fault ? 1 : 0;
-  const pieces = [chunk({ content: agent }), chunk({ content: name }, "stop"), "[DONE]"];
-  (fault?.answer ?? whole(stream ? events(...pieces) : completion(agent + name)))(response);
-});
-// An idle connection that closed as it was taken again would be a fault that nobody planned.
-Object.assign(server, { keepAliveTimeout: 0, requestTimeout: 0, headersTimeout: 0 });
-await once(server.listen({ host: "127.0.0.1", port: 0, backlog: 4096 }), "listening");
-const baseURL = `http://127.0.0.1:${server.address().port}/v1`;
+async function tell(message) {
+  server.send(message);
+  return (await once(server, "message"))[0];
+}
 
 async function one(round, index) {
   const [name, seen, filed] = [`<${round}.${index}>`, [], []];
@@ -104,23 +74,21 @@ async function one(round, index) {
 
 async function play(round) {
   const running = [];
-  held = [];
+  let { held } = await tell("hold");
   while (running.length < runs) {
     running.push(one(round, running.length));
     const isBatch = running.length % BATCH === 0 || running.length === runs;
-    while (isBatch && held.length < running.length) await once(arrivals, "held");
+    while (isBatch && held < running.length)
+      ({ held } = await setTimeout(5).then(() => tell("count")));
   }
-  tally.mostHeld = Math.max(tally.mostHeld, held.length);
-  const releases = held;
-  held = undefined;
-  for (const release of releases) release();
+  tally.mostHeld = Math.max(tally.mostHeld, held);
+  await tell("release");
   await Promise.all(running);
 }
 
 /** Lets the platform drop its connections, and what it keeps for each. */
 async function settle() {
-  tries.clear();
-  server.closeAllConnections();
+  Object.assign(tally, (await tell("hang up")).tally);
   while (process.getActiveResourcesInfo().includes("TCPSocketWrap")) await setTimeout(10);
   for (let turn = 0; turn < 3; turn++) await setTimeout(20, used());
 }
@@ -131,5 +99,5 @@ for (let round = 0; round < rounds; round++) {
   await settle();
   sizes.push(used());
 }
-server.close();
+server.disconnect();
 console.log(JSON.stringify({ ...tally, sizes }));

@@ -100,6 +100,9 @@ export class Engine {
       const message = `the agent \`${agents[0]}\` needs a model; pass \`model\`, such as \`mock()\``;
       throw Object.assign(misuse(message), { code: "missing_model" });
     }
+    if (host.mockTools && !this.handle.mockReply) {
+      throw misuse("`mockTools` needs the mock, which is in `redexa` but not in `redexa/slim`");
+    }
     if (!host.mockTools && !tools.every((name) => toolNamed(host, name))) {
       const supplied = tools.filter((name) => toolNamed(host, name));
       attempt(() => this.handle.expectTools(toJson(supplied)));
