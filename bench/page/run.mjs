@@ -40,6 +40,19 @@ function equip() {
     );
   const sleep = (millis) => new Promise((resolve) => setTimeout(resolve, millis));
 
+  /** Starts a timer. What it gives stops it, and gives the longest that it was kept waiting. */
+  const watch = () => {
+    let [longest, last] = [0, performance.now()];
+    const pulse = setInterval(() => {
+      [longest, last] = [Math.max(longest, performance.now() - last), performance.now()];
+    });
+    return async () => {
+      await sleep(50);
+      clearInterval(pulse);
+      return longest;
+    };
+  };
+
   window.bench = {
     async step(count) {
       const times = [];
@@ -49,12 +62,10 @@ function equip() {
       return times;
     },
 
-    /** The longest that a timer had to wait during a whole run, and how long one Pause took. */
+    /** The longest block during a whole run, and how long one Pause took. */
     async run() {
-      let [longest, last, pause] = [0, performance.now(), undefined];
-      const pulse = setInterval(() => {
-        [longest, last] = [Math.max(longest, performance.now() - last), performance.now()];
-      });
+      const longestBlock = watch();
+      let pause;
       button("Run").click();
       while (!document.querySelector(".result")) {
         await sleep(10);
@@ -65,9 +76,16 @@ function equip() {
         if (slider().value !== stopped) throw new Error("the run did not stop");
         button("Run").click();
       }
-      await sleep(50);
-      clearInterval(pulse);
-      return { longest, pause, steps: Number(slider().max) };
+      return { longest: await longestBlock(), pause, steps: Number(slider().max) };
+    },
+
+    /** The longest block while the λ-term catches up with the run. */
+    async term() {
+      const [fold, longestBlock] = [document.querySelector(".lab-fold"), watch()];
+      fold.open = true;
+      while (!fold.querySelector(".term")) await sleep(10);
+      fold.open = false;
+      return longestBlock();
     },
 
     async seek(count) {
@@ -111,9 +129,11 @@ export async function rows(page) {
     await open(program, `Loop ≤ ${program.match(/(\d+)\)$/)[1]}`);
     const { longest, pause, steps } = await page.evaluate("bench.run()");
     if (steps < STEPS) throw new Error(`the run took only ${steps} steps`);
+    const term = await page.evaluate("bench.term()");
     const seeks = await page.evaluate("bench.seek(100)");
     found.push(
       time(`A million steps, ${kind}: longest block`, longest, 50),
+      time(`A million steps, ${kind}: longest block on opening the λ-term`, term, 50),
       time(`A million steps, ${kind}: Pause`, pause, 50),
       time(`A million steps, ${kind}: slowest of 100 seeks`, quantile(seeks, 1), 100),
     );

@@ -18,6 +18,7 @@ test("the type has a derivation, and the cost a breakdown that explains repairs"
   assert.match((await editor.locator(".pointed").allTextContents()).join(""), /^Guard\(tech, /);
 
   await checks.getByText("5 calls").click();
+  await checks.getByRole("table").waitFor();
   const rows = await checks.locator("tbody tr").allTextContents();
   assert.match(rows[0], /^techEach use is 1 call, with up to 4,096 tokens out a call\.3unknown/);
   assert.match(
@@ -52,6 +53,7 @@ test("each clause has a verdict and a monitor, whose state follows the slider", 
   assert.deepEqual(await clauses(), ["proved", "residual", "proved"]);
   await checks.getByText("at_most(1").click();
   const monitor = checks.getByRole("img", { name: "The monitor of at_most" });
+  await monitor.waitFor();
   assert.deepEqual(await monitor.locator(".state").allTextContents(), [
     "0 seen",
     "1 seen",

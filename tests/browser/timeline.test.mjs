@@ -189,7 +189,7 @@ test("the graph zooms around the pointer, and pans", async (t) => {
 });
 
 test("the graph is exported as SVG in which labels are text", async (t) => {
-  const label = "</text><script>&amp;é\uffff";
+  const label = "</text><script>&amp;é\ufffe";
   const { page, press, result } = await openDebugger(
     t,
     `let main = Route(\\(x: Str). x, { "${label.replace("\uffff", "\\u{ffff}")}": Id }, Id)`,
@@ -209,5 +209,5 @@ test("the graph is exported as SVG in which labels are text", async (t) => {
     await readFile(await download.path(), "utf8"),
   );
   const tags = ["g", "path", "rect", "style", "text"];
-  assert.deepEqual(read, ["svg", tags, label.replace("\uffff", "\ufffd")]);
+  assert.deepEqual(read, ["svg", tags, label.replace("\ufffe", "\ufffd")]);
 });

@@ -1,19 +1,18 @@
 //! The run's dealings with the world: the Actions pane, and its trace.
 
-use js_sys::futures::JsFuture;
 use redexa_core::model::{ModelRequest, Role};
 use redexa_core::run::{Event, EventKind};
-use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
 use super::breakpoints::Breakpoint;
 use super::control::{Command, Control, Fold, Panel, Tab};
+use super::editor::open_picked;
 use super::format::{count, plural, pretty};
 use super::parts::{Send, badge, button, fact, note, on_toggle, pane_with, press, text};
 use super::pointing::place;
 use super::session::{Action, KEPT_ACTIONS, Session};
 use super::settings::Mode;
-use super::{Debugger, Message, charts};
+use super::{Debugger, charts};
 
 /// The most requests that are listed at once.
 const SHOWN: usize = 30;
@@ -38,22 +37,13 @@ impl Debugger {
         let body = body.unwrap_or_else(|| {
             note("Model calls, tools, memory and approvals appear here as they are requested.")
         });
-        let on_open = context.link().callback(Message::OpenJournal);
-        let onchange = move |event: web_sys::Event| {
-            let (input, on_open) =
-                (event.target_unchecked_into::<HtmlInputElement>(), on_open.clone());
-            let Some(file) = input.files().and_then(|files| files.get(0)) else { return };
-            // Choosing the same file again must count as a change.
-            input.set_value("");
-            yew::platform::spawn_local(async move {
-                let text = JsFuture::from(file.text()).await.ok().and_then(|text| text.as_string());
-                on_open.emit(text.unwrap_or_default());
-            });
-        };
+        let onchange = |event: web_sys::Event| open_picked(&event.target_unchecked_into());
         let footer = html! {
             <footer>
                 {(!control.originals.is_empty()).then(|| button("quiet", "Undo fork", press(send, Command::Unfork)))}
-                <label class="file">{"Open journal"}<input type="file" {onchange} /></label>
+                <label class="file" hidden={context.props().lesson.is_some()}>
+                    {"Open journal"}<input type="file" {onchange} />
+                </label>
                 {self.session().map(|_| button("quiet", "Save journal", press(send, Command::SaveJournal)))}
             </footer>
         };

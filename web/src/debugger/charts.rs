@@ -15,6 +15,9 @@ use super::session::{Action, Session, until};
 /// The most corners in a line of the cost chart.
 const CORNERS: usize = 100;
 
+/// One figure of a cost.
+type Part = fn(&Cost) -> f64;
+
 /// A bar for each request, from its making to its end, along the steps or the run's clock.
 pub fn waterfall(
     session: &Session,
@@ -67,7 +70,7 @@ pub fn cost(session: Option<&Session>, bound: &Bound) -> Html {
     }
     let whole = |figure: Option<u64>| figure.map(|figure| figure as f64);
     let number: fn(f64) -> String = |figure| count(figure as u64);
-    let parts: [(_, _, fn(&Cost) -> f64, _); 4] = [
+    let parts: [(_, _, Part, _); 4] = [
         ("Calls", whole(bound.calls), |cost| cost.calls as f64, number),
         ("Tokens out", whole(bound.output_tokens), |cost| cost.output_tokens as f64, number),
         ("Tokens in", whole(bound.input_tokens), |cost| cost.input_tokens as f64, number),

@@ -1,20 +1,23 @@
 //! What the checker knows before the run: problems, type, effects, cost and verdicts.
 
-use redexa_core::behaviour::{Bound, Effects, Stage};
+use redexa_core::behaviour::{Analysis, Bound, Effects, Stage};
 use redexa_core::diagnostic::{Diagnostic, Severity, locate};
 use redexa_core::program::{ActionKind, Agent, Program};
 use redexa_core::source::{Sources, Span};
 use redexa_core::types::Type;
 use yew::prelude::*;
 
+use super::Debugger;
 use super::control::Fold;
 use super::format::{count, dollars, plural};
-use super::parts::{Send, badge, fact, note, on_toggle, pane, text};
-use super::{Debugger, monitor};
+use super::monitor::Monitor;
+use super::parts::{Send, badge, fact, note, pane, text};
 use crate::prose::prose;
 
 /// The most problems, actions, agents and clauses that are listed. The editor underlines every problem.
 const LISTED: usize = 50;
+/// The most actions that are named beside the effects.
+const NAMED: usize = 8;
 
 impl Debugger {
     pub(super) fn checks(&self, on_pick: Callback<Span>, send: &Send) -> Html {
@@ -24,21 +27,24 @@ impl Debugger {
             errors => badge("bad", &plural(errors as u64, "error")),
         };
         let facts = checked.ty.as_ref().zip(checked.analysis.as_ref()).map(|(ty, analysis)| {
-            let is_open = self.control.open.contains(&Fold::Derivation);
-            let derivation = html! {
-                <details open={is_open} ontoggle={on_toggle(send, Fold::Derivation)}>
-                    <summary title="Show its derivation">{text("code", "", &ty.to_string())}</summary>
-                    {is_open.then(|| self.control.proofs.view(&checked.sources))}
-                </details>
+            let control = &self.control;
+            let fold = |fold, summary, more: &dyn Fn() -> Html| control.fold(fold, summary, more, send);
+            let Analysis { effects, cost, policies, .. } = analysis;
+            let ty = text("code", "", &ty.to_string());
+            let bound = match cost.breakdown[..] {
+                [] => total(cost).into(),
+                _ => fold(Fold::Cost, total(cost).into(), &|| shares(cost, checked.program.as_deref())),
             };
-            let policies = analysis.policies.iter().take(LISTED);
-            let policies: Html = policies.map(|it| monitor::view(it, self.session())).collect();
+            let clauses = policies.iter().take(LISTED).enumerate().map(|(index, policy)| {
+                let monitor = Monitor::of(policy, self.session());
+                fold(Fold::Monitor(index), monitor.summary(), &|| monitor.details())
+            });
             html! {
                 <dl class="facts">
-                    {fact("Type", derivation)}
-                    {fact("Effects", effects(&analysis.effects))}
-                    {fact("At most", bound(&analysis.cost, checked.program.as_deref()))}
-                    {(!analysis.policies.is_empty()).then(|| fact("Policy", policies))}
+                    {fact("Type", fold(Fold::Derivation, ty, &|| control.proofs.view(&checked.sources)))}
+                    {fact("Effects", fold(Fold::Effects, tags(effects), &|| behaviour(effects)))}
+                    {fact("At most", bound)}
+                    {(!policies.is_empty()).then(|| fact("Policy", clauses.collect()))}
                 </dl>
             }
         });
@@ -75,20 +81,20 @@ fn list(problems: &[Diagnostic], sources: &Sources, on_pick: &Callback<Span>) ->
     html! { if !problems.is_empty() { <ul class="problems" aria-label="Problems">{for items}</ul> } }
 }
 
-/// A line that opens for more.
-pub fn fold(summary: Html, more: Html) -> Html {
-    html! { <details><summary>{summary}</summary><div class="inside">{more}</div></details> }
-}
-
 /// An action's name, which lights its uses.
 fn name(action: &str) -> Html {
     html! { <code class="name" data-action={action.to_string()}>{action}</code> }
 }
 
-fn effects(Effects { tags, escaping, requested, notation, deterministic, .. }: &Effects) -> Html {
+fn tags(Effects { tags, escaping, .. }: &Effects) -> Html {
     let pure = tags.is_empty().then(|| badge("good", "pure"));
-    let names = escaping.iter().take(LISTED).map(|action| name(action));
-    let summary = tags.iter().map(|tag| badge("accent", tag)).chain(pure).chain(names).collect();
+    let names = escaping.iter().take(NAMED).map(|action| name(action));
+    let rest = escaping.len().checked_sub(NAMED + 1).map(|rest| format!("and {} more", rest + 1));
+    let tags = tags.iter().take(LISTED).map(|tag| badge("accent", tag)).chain(pure);
+    tags.chain(names).chain(rest.map(|rest| text("span", "note", &rest))).collect()
+}
+
+fn behaviour(Effects { escaping, requested, notation, deterministic, .. }: &Effects) -> Html {
     let handled = requested.iter().filter(|action| !escaping.contains(action)).take(LISTED);
     let handled: Vec<_> = handled.map(|action| format!("`{action}`")).collect();
     let remarks = [
@@ -96,13 +102,13 @@ fn effects(Effects { tags, escaping, requested, notation, deterministic, .. }: &
         (!handled.is_empty()).then(|| format!("Handlers answer {}.", handled.join(", "))),
         deterministic.then(|| "The input and the store decide the result.".into()),
     ];
-    fold(summary, remarks.iter().flatten().map(|remark| note(remark)).collect())
+    remarks.iter().flatten().map(|remark| note(remark)).collect()
 }
 
-fn bound(cost: &Bound, program: Option<&Program>) -> Html {
+fn total(cost: &Bound) -> String {
     let calls = cost.calls.map_or("unbounded calls".into(), |calls| plural(calls, "call"));
-    let total = match (cost.tokens, cost.output_tokens, cost.usd) {
-        _ if cost.breakdown.is_empty() => return calls.into(),
+    match (cost.tokens, cost.output_tokens, cost.usd) {
+        _ if cost.breakdown.is_empty() => calls,
         (Some(tokens), _, usd) => {
             let price = usd.map_or("price unknown".into(), dollars);
             format!("{calls} · {} tokens · {price}", count(tokens))
@@ -111,7 +117,10 @@ fn bound(cost: &Bound, program: Option<&Program>) -> Html {
             format!("{calls} · {} tokens out · input and price unknown", count(out))
         }
         (None, None, _) => calls,
-    };
+    }
+}
+
+fn shares(cost: &Bound, program: Option<&Program>) -> Html {
     let known = |figure: Option<String>| {
         figure.map_or_else(|| text("td", "note", "unknown"), |it| text("td", "", &it))
     };
@@ -131,7 +140,7 @@ fn bound(cost: &Bound, program: Option<&Program>) -> Html {
         }),
         cost.seconds.map(|seconds| format!("It waits at most {} s.", count(seconds.ceil() as u64))),
     ];
-    let more = html! {
+    html! {
         <>
             <table class="shares">
                 <thead><tr>{for ["Agent", "Calls", "Tokens", "Price"].map(|it| text("th", "", it))}</tr></thead>
@@ -143,8 +152,7 @@ fn bound(cost: &Bound, program: Option<&Program>) -> Html {
             </table>
             {for remarks.iter().flatten().map(|remark: &String| note(remark))}
         </>
-    };
-    fold(total.into(), more)
+    }
 }
 
 /// What one use of an agent may cost, which explains calls that the source does not show.

@@ -14,6 +14,7 @@ use yew::prelude::*;
 use super::breakpoints::{Breakpoint, Breakpoints};
 use super::derivation::Proofs;
 use super::driver::{Driver, Goal, Signal};
+use super::parts::Send;
 use super::pointing::{self, Subject};
 use super::replies::Wiring;
 use super::session::Session;
@@ -69,6 +70,10 @@ pub enum Panel {
 pub enum Fold {
     Term,
     Derivation,
+    Effects,
+    Cost,
+    /// The monitor of the clause with this index.
+    Monitor(usize),
     Action(usize),
     /// The waterfall's other axis.
     OtherAxis,
@@ -118,6 +123,19 @@ impl Control {
     /// Forgets what was set up for one program, so that no other can reach its tools.
     pub fn forget_program(&mut self) {
         (self.breakpoints, self.wiring) = Default::default();
+    }
+
+    /// A line that opens for more, which is not drawn until it does.
+    pub fn fold(&self, fold: Fold, summary: Html, more: &dyn Fn() -> Html, send: &Send) -> Html {
+        let is_open = self.open.contains(&fold);
+        html! {
+            <details open={is_open} ontoggle={parts::on_toggle(send, fold)}>
+                <summary>{summary}</summary>
+                if is_open {
+                    <div class="inside">{more()}</div>
+                }
+            </details>
+        }
     }
 
     /// In another run, the same index is another action.

@@ -31,6 +31,8 @@ fn stack(session: &Session, state: &State, branch: &Branch) -> Html {
         child.parent.filter(|(parent, _)| *parent == branch.id).map(|(_, place)| (place + 1, child))
     });
     let children: Vec<_> = children.collect();
+    let is_forked =
+        |it: &Branch| it.frames.first().is_some_and(|frame| frame.name.starts_with("Pair"));
     let hidden = branch.hidden + branch.frames.len().saturating_sub(FRAMES);
     html! {
         <>
@@ -39,7 +41,7 @@ fn stack(session: &Session, state: &State, branch: &Branch) -> Html {
                     for (place, child) in children.iter().take(BRANCHES) {
                         <div class="branch" role="group" aria-label={format!("Branch {place}")}>
                             {note(&format!("Branch {place}"))}
-                            {text("code", "", &clip(&child.control, 48))}
+                            {(!is_forked(child)).then(|| text("code", "", &clip(&child.control, 48)))}
                             {stack(session, state, child)}
                         </div>
                     }

@@ -100,7 +100,6 @@ pub enum Message {
     Settings(Option<Settings>),
     /// The user accepts the cost bound.
     Agree,
-    OpenJournal(String),
     Refuse(Error),
     Run(Command),
 }
@@ -195,11 +194,6 @@ impl Component for Debugger {
             Message::Agree => {
                 if let Some(Modal::Cost(goal)) = self.modal {
                     return self.command(context, Command::Go(goal));
-                }
-            }
-            Message::OpenJournal(text) => {
-                if let Err(error) = self.open_journal(context, &text) {
-                    self.refuse(error);
                 }
             }
             Message::Refuse(error) => self.refuse(error),

@@ -4,7 +4,6 @@ use redexa_core::behaviour::{Policy, Verdict};
 use redexa_core::view::Automaton;
 use yew::prelude::*;
 
-use super::checks::fold;
 use super::format::clip;
 use super::parts::{badge, note, text};
 use super::pointing::place;
@@ -16,49 +15,71 @@ const CHARACTER: i32 = 6;
 const HALF: i32 = 11;
 const LEVEL: i32 = 26;
 
-pub fn view(policy: &Policy, session: Option<&Session>) -> Html {
-    let (word, tint, meaning) = match policy.verdict {
-        Verdict::Proved => {
-            ("proved", "good", "It holds on every run, so it needs no check.".into())
+/// A clause's monitor, as it stands at the step on show.
+pub struct Monitor<'a> {
+    policy: &'a Policy,
+    automaton: Automaton,
+    /// Its state, once its flow has begun.
+    current: Option<usize>,
+    refusals: usize,
+}
+
+impl<'a> Monitor<'a> {
+    pub fn of(policy: &'a Policy, session: Option<&Session>) -> Self {
+        let mut automaton = Automaton::of(policy.clause.to_string(), &policy.rule);
+        let level = session.and_then(|session| session.level(policy.place));
+        let mut current = level.map(|level| automaton.state(level));
+        if let Some((state, level)) = current.map(|it| &mut automaton.states[it]).zip(level)
+            && let Some(counted) = state.strip_prefix("n ")
+        {
+            *state = format!("{level} {counted}");
         }
-        Verdict::Residual => (
-            "residual",
-            "warn",
-            "It depends on data or on a model’s choice, so this monitor checks each request first."
-                .into(),
-        ),
-        Verdict::Violated => {
-            ("violated", "bad", format!("This path breaks it: `{}`.", policy.path.join("`, `")))
+        let mut refusals = 0;
+        if let Some(session) = session {
+            let cause = format!("`{}` of flow `{}`", policy.clause, policy.flow);
+            // A run may be refused without end, and a count past this would tell no more.
+            let denials = until(&session.denials, session.cursor()).iter().take(999);
+            refusals = denials.filter(|(_, message)| message.ends_with(&cause)).count();
+            let outcome = session.outcome.as_ref().filter(|_| session.is_over());
+            if outcome.is_some_and(|outcome| outcome.unmet.contains(&policy.clause)) {
+                current = Some(automaton.states.len() - 1);
+            }
         }
-    };
-    let mut automaton = Automaton::of(policy.clause.to_string(), &policy.rule);
-    let level = session.and_then(|session| session.level(policy.place));
-    let mut current = level.map(|level| automaton.state(level));
-    if let Some((state, level)) = current.map(|it| &mut automaton.states[it]).zip(level)
-        && let Some(counted) = state.strip_prefix("n ")
-    {
-        *state = format!("{level} {counted}");
+        Monitor { policy, automaton, current, refusals }
     }
-    let mut refusals = 0;
-    if let Some(session) = session {
-        let cause = format!("`{}` of flow `{}`", policy.clause, policy.flow);
-        // A run may be refused without end, and a count past this would tell no more.
-        let denials = until(&session.denials, session.cursor()).iter().take(999);
-        refusals = denials.filter(|(_, message)| message.ends_with(&cause)).count();
-        let outcome = session.outcome.as_ref().filter(|_| session.is_over());
-        if outcome.is_some_and(|outcome| outcome.unmet.contains(&policy.clause)) {
-            current = Some(automaton.states.len() - 1);
+
+    /// The verdict, the clause and the state, on one line.
+    pub fn summary(&self) -> Html {
+        let verdict = match self.policy.verdict {
+            Verdict::Proved => badge("good", "proved"),
+            Verdict::Residual => badge("warn", "residual"),
+            Verdict::Violated => badge("bad", "violated"),
+        };
+        html! {
+            <span class="clause" data-span={place(self.policy.span)}>
+                {verdict}
+                {text("code", "", &self.policy.clause)}
+                {self.current.map(|state| badge("accent live", &self.automaton.states[state]))}
+                {(self.refusals > 0).then(|| badge("bad live", &format!("refused {}", self.refusals)))}
+            </span>
         }
     }
-    let summary = html! {
-        <span class="clause" data-span={place(policy.span)}>
-            {badge(tint, word)}
-            {text("code", "", &policy.clause)}
-            {current.map(|state| badge("accent live", &automaton.states[state]))}
-            {(refusals > 0).then(|| badge("bad live", &format!("refused {refusals}")))}
-        </span>
-    };
-    fold(summary, html! { <>{diagram(&automaton, current, refusals > 0)}{note(&meaning)}</> })
+
+    /// The diagram, and what the verdict means.
+    pub fn details(&self) -> Html {
+        let meaning = note(&match self.policy.verdict {
+            Verdict::Proved => "It holds on every run, so it needs no check.".into(),
+            Verdict::Residual => {
+                "It depends on data or on a model’s choice, so this monitor checks \
+                                  each request first."
+                    .into()
+            }
+            Verdict::Violated => {
+                format!("This path breaks it: `{}`.", self.policy.path.join("`, `"))
+            }
+        });
+        [diagram(&self.automaton, self.current, self.refusals > 0), meaning].into_iter().collect()
+    }
 }
 
 /// The states stand in a row. Arcs that lead on go above it, and the others below.
@@ -120,7 +141,7 @@ fn diagram(automaton: &Automaton, current: Option<usize>, has_refused: bool) -> 
         .map(|(from, on, to)| format!(" From {}, {on} leads to {}.", states[*from], states[*to]));
     let label = format!("The monitor of {title}.{}", moves.collect::<String>());
     html! {
-        <div class="monitor drawn" role="img" aria-label={label} tabindex="0">
+        <div class="monitor" role="img" aria-label={label}>
             <svg viewBox={format!("{} {} {wide} {tall}", left - 4, top - 4)} width={wide.to_string()} height={tall.to_string()}>
                 {arcs}{for nodes}
             </svg>

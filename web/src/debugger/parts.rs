@@ -4,8 +4,9 @@
 use std::ops::Deref;
 use std::rc::Rc;
 
+use gloo_timers::callback::Timeout;
 use wasm_bindgen::JsCast;
-use web_sys::Element;
+use web_sys::{Blob, Element, Url};
 use yew::prelude::*;
 
 use super::control::{Command, Fold};
@@ -89,9 +90,13 @@ pub fn reveal(pane: Option<Element>, selector: &str) {
 /// Has the browser save a text as a file.
 pub fn download(name: &str, text: &str) -> Option<()> {
     let link = web_sys::window()?.document()?.create_element("a").ok()?;
-    let address = format!("data:application/octet-stream,{}", js_sys::encode_uri_component(text));
+    let blob = Blob::new_with_str_sequence(&js_sys::Array::of1(&text.into())).ok()?;
+    let address = Url::create_object_url_with_blob(&blob).ok()?;
     link.set_attribute("href", &address).and(link.set_attribute("download", name)).ok()?;
-    link.dyn_ref().map(web_sys::HtmlElement::click)
+    link.dyn_ref().map(web_sys::HtmlElement::click);
+    // Some browsers read it only once the user has chosen a place for the file.
+    Timeout::new(600_000, move || drop(Url::revoke_object_url(&address))).forget();
+    Some(())
 }
 
 /// A property that is compared by address.

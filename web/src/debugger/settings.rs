@@ -201,8 +201,8 @@ pub fn SettingsDialog(SettingsProps { settings, on_close }: &SettingsProps) -> H
                     </p>
                 } else if mode == Mode::Mock {
                     <p class="note">
-                        {"No model is called, and nothing leaves this page. An example has scripted \
-                          replies. Once you edit it, each is made up from its type and the seed."}
+                        {"No model is called. Replies follow the script under ⋯, Replies and tools. \
+                          With none, each is made up from its type and the seed."}
                     </p>
                     {field("Seed", "number", "0", |form| &mut form.seed)}
                 } else {

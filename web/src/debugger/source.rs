@@ -145,7 +145,7 @@ impl Debugger {
     fn open_files(&mut self, context: &Context<Self>, files: Vec<File>) -> Result<(), Error> {
         let title = match &files[..] {
             [] => return Ok(()),
-            [file] if file.name.ends_with(".jsonl") => {
+            [file] if file.name.ends_with(".jsonl") || file.text.starts_with("{\"redexa\":") => {
                 return self.open_journal(context, &file.text);
             }
             [file] => file.name.to_string(),

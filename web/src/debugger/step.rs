@@ -27,7 +27,7 @@ pub fn rule(control: &Control, send: &Send) -> Html {
                 <div class="inference">
                     <div class="premises" role="group" aria-label="Premises">{for premises}</div>
                     {badge("accent", rule.name())}
-                    {text("code", "conclusion", rule.form())}
+                    <code class="conclusion">{for rule.form().split_inclusive("→ ").map(|side| text("span", "", side))}</code>
                 </div>
                 <div class="sentence">
                     // A reader should not be told of each step of a run that goes by itself.
