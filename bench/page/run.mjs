@@ -29,15 +29,20 @@ function equip() {
       port1.onmessage = resolve;
       port2.postMessage(null);
     });
-  const drawn = (act) =>
-    new Promise((resolve) =>
-      requestAnimationFrame(async () => {
-        const start = performance.now();
-        act();
-        await afterFrame();
-        resolve(performance.now() - start);
-      }),
-    );
+  // Yew breaks off long work, so an effect may take more than one frame to show.
+  const drawn = async (act, isShown) => {
+    await new Promise(requestAnimationFrame);
+    const start = performance.now();
+    act();
+    await Promise.resolve();
+    while (!isShown()) await new Promise(requestAnimationFrame);
+    await afterFrame();
+    return performance.now() - start;
+  };
+  const shows = (step) => () =>
+    document
+      .querySelector(".timeline > span")
+      .textContent.startsWith(`Step ${step.toLocaleString("en-US")} `);
   const sleep = (millis) => new Promise((resolve) => setTimeout(resolve, millis));
 
   /** Starts a timer. What it gives stops it, and gives the longest that it was kept waiting. */
@@ -56,9 +61,15 @@ function equip() {
   window.bench = {
     async step(count) {
       const times = [];
-      for (let step = 0; step < count; step++)
-        times.push(await drawn(() => button("Step").click()));
-      if (Number(slider().value) !== count) throw new Error("a step was lost");
+      for (let step = 1; step <= count; step++) {
+        // The slider is the last thing that a step sets.
+        times.push(
+          await drawn(
+            () => button("Step").click(),
+            () => Number(slider().value) === step,
+          ),
+        );
+      }
       return times;
     },
 
@@ -70,10 +81,13 @@ function equip() {
       while (!document.querySelector(".result")) {
         await sleep(10);
         if (pause !== undefined || Number(slider().value) < 100_000) continue;
-        pause = await drawn(() => button("Pause").click());
-        const stopped = slider().value;
+        pause = await drawn(
+          () => button("Pause").click(),
+          () => button("Run"),
+        );
+        const stopped = slider().max;
         await sleep(100);
-        if (slider().value !== stopped) throw new Error("the run did not stop");
+        if (slider().max !== stopped) throw new Error("the run did not stop");
         button("Run").click();
       }
       return { longest: await longestBlock(), pause, steps: Number(slider().max) };
@@ -97,9 +111,7 @@ function equip() {
           slider().value = target;
           slider().dispatchEvent(new InputEvent("input", { bubbles: true }));
         };
-        times.push(await drawn(seek));
-        const shown = document.querySelector(".timeline > span").textContent;
-        if (!shown.startsWith(`Step ${target.toLocaleString("en-US")} `)) throw new Error(shown);
+        times.push(await drawn(seek, shows(target)));
       }
       return times;
     },
@@ -112,7 +124,9 @@ const quantile = (times, share) =>
 /** Measures a page that shows the debugger. Each row is a label, a figure, its unit and its target. */
 export async function rows(page) {
   const open = async (program, label) => {
-    await page.getByRole("textbox", { name: "Program" }).fill(program);
+    // Filling the editor would replace only the lines that it has on show.
+    await page.getByRole("textbox", { name: "Program" }).press("ControlOrMeta+a");
+    await page.keyboard.insertText(program);
     await page.locator(".node", { hasText: label }).first().waitFor();
   };
   const time = (label, figure, target) => ({ label, figure, unit: "ms", target });

@@ -255,3 +255,15 @@ test("a journal that ends early can be continued", async (t) => {
   await press("Continue from here");
   assert.match(await result(), /Mock reply|guard/);
 });
+
+test("an endless run can be forked, and the fork paused", async (t) => {
+  const view = await openDebugger(t, "agent a {}\nlet main = a >> Loop(Id, \\x. false, infinity)");
+  const { page, press, cursor } = view;
+  await press("Next action");
+  await view.stepTo("C-Reply");
+  await fork(view, 0);
+  await press("Fork and run");
+  await press("Pause");
+  assert((await cursor()) < 10_000_000);
+  await page.getByText("edited", { exact: true }).waitFor();
+});

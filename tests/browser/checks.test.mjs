@@ -88,6 +88,7 @@ for (const [colorScheme, width] of [
     const { page, region, press, result } = await openDebugger(t, undefined, "", options);
     await page.getByLabel("Example").selectOption({ label: "Refund desk" });
     await press("Run");
+    await page.getByRole("dialog").waitFor();
     await audit(page);
     await press("Approve");
     await result();

@@ -174,7 +174,12 @@ test("the graph zooms around the pointer, and pans", async (t) => {
   await page.keyboard.down("Control");
   await page.mouse.wheel(0, -100);
   await page.keyboard.up("Control");
-  while ((await centre()).width === before.width);
+  await page.waitForFunction(
+    ([rect, width]) => rect.getBoundingClientRect().width > width + 5,
+    [await target.elementHandle(), before.width],
+  );
+  // The picture is scrolled once it is drawn, which under load is a task later.
+  await page.evaluate(() => new Promise((resolve) => setTimeout(resolve)));
   const zoomed = await centre();
   assert(zoomed.width > before.width && Math.abs(zoomed.y - before.y) < 3);
 

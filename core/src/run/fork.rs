@@ -30,11 +30,26 @@ impl Run {
     /// is called until the run is polled, so the host can first warn of the repeats.
     pub fn fork(
         program: Arc<Program>,
-        mut journal: Journal,
+        journal: Journal,
         at: &Position,
         reply: Option<Reply>,
         run: Text,
         now: u64,
+    ) -> Result<(Run, Vec<Repeat>), Error> {
+        let (mut fork, repeats) = Run::branch(program, journal, at, reply, run)?;
+        while !fork.machine.run(&mut { u32::MAX }) {}
+        fork.go_live(now, None)?;
+        Ok((fork, repeats))
+    }
+
+    /// What [`Run::fork`] starts from: a replay that stands at the last entry that the two runs
+    /// share. A host that steps through its journal never waits for the work after that.
+    pub fn branch(
+        program: Arc<Program>,
+        mut journal: Journal,
+        at: &Position,
+        reply: Option<Reply>,
+        run: Text,
     ) -> Result<(Run, Vec<Repeat>), Error> {
         let unknown =
             || Error::new("invalid_answer", format!("the journal has no reply to request `{at}`"));
@@ -73,7 +88,6 @@ impl Run {
             }
         }
         repeats.retain(|repeat| !kept.contains(&repeat.id));
-        fork.go_live(now, None)?;
         Ok((fork, repeats))
     }
 
@@ -83,8 +97,9 @@ impl Run {
         self.go_live(now, None)
     }
 
-    /// Runs the machine until no branch can move, and takes the next entry.
+    /// Runs the machine until no branch can move, and takes the next entry, if one is left.
     fn next_quiet_entry(&mut self) -> Option<Entry> {
+        self.replay.as_ref()?.entries.as_slice().first()?;
         while !self.machine.run(&mut { u32::MAX }) {}
         self.next_entry()
     }

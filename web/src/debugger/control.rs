@@ -299,9 +299,10 @@ impl Debugger {
     }
 
     /// Runs the program on show as far as a step, from a journal if one is given. Nobody asked for
-    /// this run, so it reaches no tool: a replay calls nothing, and any other run only the mock.
+    /// this run, so it reaches no tool.
     pub(super) fn restore(&mut self, context: &Context<Self>, journal: Option<&str>, step: usize) {
         self.reset();
+        self.control.wiring = Wiring::default();
         if let Some(text) = journal {
             let replay = || {
                 let problem = || Error::new("compile", "this journal's program has errors");
@@ -311,8 +312,6 @@ impl Debugger {
                 Session::replay(program, graph, Journal::parse(text)?)
             };
             self.drive(context, replay());
-        } else {
-            self.control.wiring = Wiring::default();
         }
         if step > 0 && self.control.refusal.is_none() {
             self.go(context, Goal::Until(step));

@@ -126,8 +126,7 @@ impl Session {
     /// A new run in which an action gets another reply, and the irreversible calls that it may repeat.
     pub fn fork(&self, action: usize, reply: Reply) -> Result<(Session, Vec<Repeat>), Error> {
         let (id, program) = (self.actions[action].id(), self.program.clone());
-        let (run, repeats) =
-            Run::fork(program, self.recorded()?, id, Some(reply), run_id(), now())?;
+        let (run, repeats) = Run::branch(program, self.recorded()?, id, Some(reply), run_id())?;
         Ok((Session { edited: Some(id.clone()), ..self.following(&run)? }, repeats))
     }
 

@@ -1,4 +1,5 @@
-//! The graph as SVG. It is drawn in bands, so that a step redraws only the few that it changes.
+//! The graph as SVG. It is drawn in bands that lie over one another, each an image of its own, so
+//! that neither Yew nor the browser goes over more than the few that a step changes.
 
 use std::collections::BTreeSet;
 use std::fmt::Write;
@@ -14,7 +15,7 @@ use crate::debugger::pointing::place;
 const MARGIN: f32 = 16.0;
 const CORNER: f32 = 7.0;
 /// How many nodes or edges a band holds.
-const BAND: usize = 24;
+const BAND: usize = 32;
 
 /// A graph with some parts folded, laid out.
 pub struct Picture {
@@ -88,14 +89,14 @@ struct BandProps {
 
 #[component]
 fn Band(BandProps { picture, items }: &BandProps) -> Html {
-    let items = items.iter().map(|item| match *item {
+    let drawn = items.iter().map(|item| match *item {
         Item::Group(index) => group(picture, index),
         Item::Edge(index, taken) => edge(picture, index, taken),
         Item::Node { index, is_reached, is_current } => {
             node(picture, index, is_reached, is_current)
         }
     });
-    html! { <g>{for items}</g> }
+    html! { if !items.is_empty() { <svg class="band" viewBox={picture.view_box()}><g>{for drawn}</g></svg> } }
 }
 
 fn group(picture: &Picture, index: usize) -> Html {

@@ -1,7 +1,7 @@
 //! The picture as a file of its own.
 
 use wasm_bindgen::prelude::*;
-use web_sys::Element;
+use web_sys::{Element, Node};
 
 use super::draw::Picture;
 use crate::debugger::parts::download;
@@ -17,13 +17,15 @@ extern "C" {
     #[wasm_bindgen(constructor, js_class = XMLSerializer)]
     fn new() -> Serializer;
     #[wasm_bindgen(method, js_class = XMLSerializer, js_name = serializeToString)]
-    fn write(this: &Serializer, element: &Element) -> String;
+    fn write(this: &Serializer, node: &Node) -> String;
 }
 
 /// Saves what is drawn on the canvas, with its folds and the run so far. The browser's serialiser
 /// escapes the labels, so they stay text.
 pub fn save(canvas: &Element, picture: &Picture) -> Option<()> {
-    let drawn = Serializer::new().write(&canvas.query_selector("svg > g").ok()??);
+    let (bands, serializer) = (canvas.query_selector_all(".band > g").ok()?, Serializer::new());
+    let bands = (0..bands.length()).filter_map(|index| bands.item(index));
+    let drawn = bands.map(|band| serializer.write(&band)).collect::<Vec<_>>().join("\n");
     // XML has no way to write these two, and labels are already free of control characters.
     let drawn = drawn.replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}");
     let ((width, height), view_box) = (picture.size(), picture.view_box());

@@ -212,13 +212,10 @@ impl Component for GraphPane {
                     onclick={&mouse}
                     {onkeydown}
                 >
-                    <svg
-                        viewBox={self.picture.view_box()}
-                        width={(width * self.zoom).to_string()}
-                        height={(height * self.zoom).to_string()}
-                    >
-                        <g>{draw::bands(&self.picture, props.current, &props.taken)}</g>
-                    </svg>
+                    <div class="picture">
+                        <svg width={(width * self.zoom).to_string()} height={(height * self.zoom).to_string()} />
+                        {draw::bands(&self.picture, props.current, &props.taken)}
+                    </div>
                 </div>
                 {props.children.clone()}
             </section>
@@ -235,7 +232,7 @@ impl Component for GraphPane {
                 let room = if context.props().current.is_none() { RUN_VIEWS } else { 0.0 };
                 self.zoom = self.fitting(&canvas, room, 0.85).clamp(LEGIBLE, 1.1);
                 // Nothing else changes, so the picture is not drawn again for this.
-                if let Some(svg) = canvas.first_element_child() {
+                if let Some(svg) = find(&self.canvas, "svg") {
                     let (width, height) = self.picture.size();
                     let _ = svg.set_attribute("width", &(width * self.zoom).to_string());
                     let _ = svg.set_attribute("height", &(height * self.zoom).to_string());
@@ -250,8 +247,8 @@ impl Component for GraphPane {
                 node.and_then(|node| node.unchecked_into::<web_sys::HtmlElement>().focus().ok());
             }
             Some(Afterwards::Hold((across, down), (x, y))) => {
-                let Some(svg) = canvas.first_element_child() else { return };
-                let rect = svg.get_bounding_client_rect();
+                let Some(picture) = canvas.first_element_child() else { return };
+                let rect = picture.get_bounding_client_rect();
                 let (now_x, now_y) =
                     (rect.x() + across * rect.width(), rect.y() + down * rect.height());
                 canvas.scroll_by_with_x_and_y(now_x - x, now_y - y);
@@ -275,8 +272,8 @@ impl GraphPane {
         let pane = canvas.get_bounding_client_rect();
         let (x, y) =
             point.unwrap_or((pane.x() + pane.width() / 2.0, pane.y() + pane.height() / 2.0));
-        self.afterwards = canvas.first_element_child().map(|svg| {
-            let rect = svg.get_bounding_client_rect();
+        self.afterwards = canvas.first_element_child().map(|picture| {
+            let rect = picture.get_bounding_client_rect();
             Afterwards::Hold(
                 ((x - rect.x()) / rect.width(), (y - rect.y()) / rect.height()),
                 (x, y),
