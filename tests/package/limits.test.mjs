@@ -54,7 +54,7 @@ test("a journal never outgrows what can be read back", async () => {
   };
   const { error } = await program.run(0, { tools: { read } });
   assert.match(error.message, /the journal has no room/);
-  assert.equal(calls, 8);
+  assert.equal(calls, 5);
 });
 
 const aliases = lines(40, (n) => `a${n + 1}: &a${n + 1} [*a${n}, *a${n}, *a${n}]`);

@@ -21,6 +21,10 @@ use crate::value::{Text, Value};
 pub const VERSION: u32 = 1;
 /// The largest journal that is read, in bytes.
 pub const MAX_BYTES: usize = 512 << 20;
+/// How many bytes of replies a run takes in. The other half is for the header, and for escapes.
+pub(crate) const MAX_REPLY_BYTES: u32 = (MAX_BYTES / 2) as u32;
+/// What each reply counts for besides its content.
+pub(crate) const LINE_BYTES: u64 = 64;
 
 /// A journal that has been read.
 #[derive(Clone, Debug)]

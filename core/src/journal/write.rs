@@ -6,8 +6,8 @@ use core::fmt::Write;
 
 use serde::Serialize;
 
-use super::{Entry, Header, HeaderLine, Journal, MAX_BYTES, SUM_KEY, VERSION, sum};
-use crate::machine::{Plan, Reply};
+use super::{Entry, Header, HeaderLine, Journal, SUM_KEY, VERSION, sum};
+use crate::machine::Plan;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Recorder {
@@ -16,48 +16,17 @@ pub(crate) struct Recorder {
     taken: (usize, u32),
     /// Whether the last line taken still lacks its line break.
     unterminated: bool,
-    /// The most bytes that the entries could take.
-    assumed: u32,
-    /// The number of lines that have been measured, and their bytes.
-    measured: (u32, u32),
 }
-
-/// The bytes that replies may fill. The rest is for the failures that follow.
-const ROOM: u32 = (MAX_BYTES - (32 << 20)) as u32;
 
 impl Recorder {
     /// A recorder whose new lines follow a journal's.
     pub fn continuing(journal: &Journal) -> Self {
         let taken = (journal.entries.len() + 1, journal.sum);
-        Recorder {
-            entries: journal.entries.clone(),
-            taken,
-            unterminated: !journal.terminated,
-            assumed: journal.intact as u32,
-            measured: (0, 0),
-        }
+        Recorder { entries: journal.entries.clone(), taken, unterminated: !journal.terminated }
     }
 
     pub fn push(&mut self, entry: Entry) {
         self.entries.push(entry);
-    }
-
-    /// Whether the journal could still be read with this reply in it. Nothing is measured until
-    /// the worst case says that it might not.
-    #[inline]
-    pub fn has_room(&mut self, reply: &Reply, header: &Header, plan: &Plan) -> bool {
-        // An escaped byte or a long number takes six times what is counted for it.
-        let most = 6 * reply.bytes() + 256 + u64::from(self.assumed);
-        self.assumed = most.try_into().unwrap_or(u32::MAX);
-        self.assumed < ROOM || self.measure(reply, header, plan) < ROOM as usize
-    }
-
-    #[cold]
-    fn measure(&mut self, reply: &Reply, header: &Header, plan: &Plan) -> usize {
-        let (lines, bytes) = self.measured;
-        let bytes = bytes as usize + self.render(header, plan, (lines as usize, 0)).0.len();
-        self.measured = (self.entries.len() as u32 + 1, bytes as u32);
-        bytes + serde_json::to_string(reply).map_or(0, |json| json.len())
     }
 
     pub fn whole(&self, header: &Header, plan: &Plan) -> String {

@@ -31,7 +31,7 @@ pub use secrets::Secrets;
 pub use timeline::Timeline;
 
 use crate::diagnostic::{Diagnostic, Severity};
-use crate::journal::{Entry, Header, Recorder};
+use crate::journal::{Entry, Header, LINE_BYTES, MAX_REPLY_BYTES, Recorder};
 pub use crate::machine::{
     Call, CallKind, Cost, Error, Event, EventKind, Failure, Plan, Position, Reply, Rule, Schedule,
     Settings, Ticket, Transition,
@@ -119,6 +119,8 @@ pub struct Run {
     replay: Option<alloc::boxed::Box<replay::Replay>>,
     /// The number of calls that the host has been given and has not answered.
     outstanding: u32,
+    /// About how many bytes of replies it has taken in.
+    received: u32,
     must_flush: bool,
     cancelled: bool,
 }
@@ -134,6 +136,7 @@ impl Run {
             inbox: VecDeque::with_capacity(1),
             replay: None,
             outstanding: 0,
+            received: 0,
             must_flush: false,
             cancelled: false,
         })
@@ -320,11 +323,10 @@ impl Run {
     fn receive(&mut self, ticket: Ticket, reply: Reply, at: u64) {
         // A value too deep or too large for the machine could not be read back from the journal.
         let mut reply = if reply.fits() { reply } else { Reply::unusable(TOO_LARGE) };
-        if let Some(recorder) = &mut self.recorder
-            && !recorder.has_room(&reply, &self.header, self.machine.plan())
-        {
-            reply =
-                Reply::unusable("the journal has no room for its reply, being limited to 512 MiB");
+        // A run that is not recorded counts too, since its host may make a journal of it later.
+        match u32::try_from(u64::from(self.received) + reply.bytes() + LINE_BYTES) {
+            Ok(received @ ..=MAX_REPLY_BYTES) => self.received = received,
+            _ => reply = Reply::unusable("the journal has no room for over 256 MiB of replies"),
         }
         self.must_flush |=
             self.machine.progress_mut(ticket).is_some_and(|(changes_world, _)| changes_world);

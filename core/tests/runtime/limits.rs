@@ -1,6 +1,6 @@
 //! What a run may hold at once, and be granted.
 
-use redexa_core::run::{Settings, plan};
+use redexa_core::run::{Reply, Run, Settings, Start, plan};
 
 use crate::host::*;
 
@@ -41,4 +41,17 @@ fn a_program_cannot_widen_a_grant_by_what_it_names_its_effects() {
         let settings = Settings { grant: Some(grant.into()), ..Settings::default() };
         assert_eq!(plan(program(&source), settings).unwrap_err().kind, "invalid_grant");
     }
+}
+
+#[test]
+fn replies_stop_before_a_journal_could_not_be_read() {
+    let source = "tool read: Int -> Str readonly\nlet main = Loop(read >> \\_. 0, \\n. false, 99)";
+    let start = Start { input: 0.into(), unrecorded: true, ..Start::default() };
+    let plan = plan(program(source), Settings::default()).unwrap();
+    let mut host = Host::of(Run::start(plan, start).unwrap());
+    let page = Reply::Value("a".repeat(63 << 20).as_str().into());
+    for _ in 0..5 {
+        host.reply("read", page.clone());
+    }
+    assert_eq!(host.end(), "invalid_result");
 }
