@@ -59,7 +59,9 @@ impl Type {
                 if licence != Licence::None && number % 1.0 == 0.0 =>
             {
                 // Past this, the digits that were written may not be the ones that were read.
-                let exact = value.as_i64().filter(|whole| whole.unsigned_abs() <= 1 << 53);
+                // 2^53 may itself be 2^53 + 1 rounded, but JSON Schema counts it as an integer.
+                let most = (1 << 53) - u64::from(licence == Licence::Fields);
+                let exact = value.as_i64().filter(|whole| whole.unsigned_abs() <= most);
                 let wanted = "an integer within 64 bits, with no point or exponent";
                 Ok(Some(Value::Int(exact.ok_or_else(|| Mismatch::expected(wanted, value))?)))
             }

@@ -20,7 +20,7 @@ fn a_reply_is_read_as_its_type() {
         ("Bool", "```\ntrue\n```", "true"),
         ("Bool", "No. It is ```true``` only on Sundays.", "invalid_output"),
         ("Int", "9007199254740993", "9007199254740993"),
-        ("Int", "9007199254740995.0", "invalid_output"),
+        ("Int", "9007199254740993.0", "invalid_output"),
         ("[Any]", "[123456789012345678901234567890]", "invalid_output"),
         ("[Any]", "[-9223372036854775809]", "invalid_output"),
         (
