@@ -298,6 +298,23 @@ test("the mock answers by script, and else by type and seed", async () => {
   assert.deepEqual(await run({ replies: ["no", '{"score":1,"tags":[]}'] }), { score: 1, tags: [] });
 });
 
+test("a new mock goes on from the turns that a resumed agent has had", async () => {
+  const program = compile(`
+    tool refund: Int -> Unit
+    agent clerk { tools: [refund] }
+    flow main(ask: Str) ~ approve >> refund = clerk(ask)`);
+  const refunds = [];
+  const host = () => ({
+    model: mock({
+      replies: [{ toolCalls: [{ name: "refund", arguments: { input: 5 } }] }, "Done."],
+    }),
+    tools: { refund: (amount) => refunds.push(amount) },
+  });
+  const { journal, waiting } = await program.run("Please", host());
+  const { value } = await resume(journal, { ...host(), answers: { [waiting[0].id]: true } });
+  assert.deepEqual([value, refunds], ["Done.", [5]]);
+});
+
 test("memory regions outlive a run, as data or in a store", async () => {
   const program = compile("memory chat { size: 10 }\nagent a {}\nlet main = Memory(a, chat)");
   const model = ({ messages }) => `${messages.length}`;

@@ -37,6 +37,21 @@ test("a folder is checked program by program, and other files are passed over", 
   assert.match(redexa("run", ".", "--mock").stderr, /holds 2 programs/);
 });
 
+test("a folder's check names what it skipped, adds up, and can fail on warnings", (t) => {
+  const files = {
+    ...CREW,
+    "a.rdx": "agent main {}",
+    "typo.yaml": "{ name: a, instructions: Hi. }",
+  };
+  const [redexa] = project(t, files);
+  const { status, stdout, stderr } = redexa("check", ".");
+  assert.equal(status, 0);
+  assert.match(stderr, /skipped, as no agent config: typo\.yaml\n/);
+  assert.match(stdout, /\n2 programs: \d+ warnings?\n$/);
+  assert.equal(redexa("check", ".", "--deny-warnings").status, 1);
+  assert.equal(redexa("check", "a.rdx", "--deny-warnings").status, 0);
+});
+
 test("either file of a crew brings in the other", (t) => {
   const [redexa] = project(t, CREW);
   for (const file of Object.keys(CREW)) {

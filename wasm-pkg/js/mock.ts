@@ -24,14 +24,16 @@ export function mock(options: MockOptions = {}): Model {
   checkOptions(options, OPTIONS);
   const { replies = {}, seed = 0 } = options;
   if (!Number.isSafeInteger(seed) || seed < 0) throw misuse("`seed` must be a whole number");
-  const shared = Array.isArray(replies) ? [...replies] : undefined;
-  const scripts = new Map(
-    Object.entries(replies).map(([agent, script]) => [agent, [script].flat() as MockReply[]]),
-  );
+  const scripted = (script: MockReply | MockReply[]) => ({ replies: [script].flat(), next: 0 });
+  const shared = Array.isArray(replies) ? scripted(replies) : undefined;
+  const scripts = new Map(Object.entries(replies).map(([agent, list]) => [agent, scripted(list)]));
 
   const model: Model = (request) => {
-    const script = shared ?? scripts.get(request.agent) ?? [];
-    const reply = script.length > 1 ? script.shift() : script[0];
+    const script = shared ?? scripts.get(request.agent) ?? scripted([]);
+    // A new mock that joins a resumed conversation must not ask again for the calls that it holds.
+    const turns = request.messages.filter(({ toolCalls }) => toolCalls).length;
+    script.next = Math.max(script.next, turns) + 1;
+    const reply = script.replies[Math.min(script.next, script.replies.length) - 1];
     if (reply instanceof Error) throw reply;
     if (typeof reply === "string") return reply;
     if (reply === undefined) return fromJson(attempt(() => mockAnswer(toJson(request), seed)));

@@ -219,8 +219,12 @@ impl Run {
         };
         if self.machine.hash(&call) != hash {
             let (name, argument) = (call.name, crate::machine::excerpt(call.argument));
+            let or_else = match call.kind {
+                CallKind::Model(_) => ", or has another prompt, model or tools",
+                _ => "",
+            };
             return Err(format!(
-                "records another request at {id} than the program's `{name}` of {argument}"
+                "differs at request {id}: it is not `{name}` of {argument}{or_else}"
             ));
         }
         if let Entry::Reply { reply, at, .. } = entry {

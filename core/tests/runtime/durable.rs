@@ -103,7 +103,7 @@ fn an_edited_program_diverges_where_it_first_differs() {
     let problem = |from, to| compare(from, to).unwrap_err().message;
     assert_eq!(
         problem("log(receipt)", "log(receipt + 1)"),
-        "line 6 of the journal records another request at 3 than the program's `log` of 8"
+        "line 6 of the journal differs at request 3: it is not `log` of 8"
     );
     assert_eq!(
         problem("log(receipt);", ""),

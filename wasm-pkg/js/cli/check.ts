@@ -24,11 +24,12 @@ an error. With --json, one program gives its report, and several give a list.`,
     model: { value: "NAME", help: "Price the agents that name no model as this one" },
     prices: PRICES_OPTION,
     allow: { value: "CODES", help: "Leave out these warnings and notes, such as L010,L030" },
+    "deny-warnings": { help: "Exit with 1 if there is a warning, too" },
     sarif: { help: "Print the findings as SARIF" },
     derivations: { help: "Print each definition's typing derivation" },
   },
   examples: ["redexa check desk.rdx --model gpt-4o-mini", "redexa check config/ --json"],
-  async run(paths, { strict, model, prices, derivations, allow, sarif, json }) {
+  async run(paths, { strict, model, prices, derivations, allow, sarif, json, ...flags }) {
     const options = {
       strict,
       model,
@@ -45,8 +46,10 @@ an error. With --json, one program gives its report, and several give a list.`,
     const reports = checked.map(({ path, report }) => ({ path, ...report }));
     if (sarif) printJson(JSON.parse(sarifLog(toJson(checked.flatMap(placed)))));
     else if (json) printJson(reports.length === 1 ? reports[0] : reports);
-    else console.log(checked.map(describe).join("\n\n"));
-    return reports.every(({ ok }) => ok) ? EXIT.fine : EXIT.findings;
+    else console.log([...checked.map(describe), ...total(reports)].join("\n\n"));
+    const passes = (report: Report) =>
+      report.ok && !(flags["deny-warnings"] && tally([report]).length > 0);
+    return reports.every(passes) ? EXIT.fine : EXIT.findings;
   },
 });
 
@@ -67,19 +70,32 @@ function inspect(source: Source, options: CheckOptions) {
   return { report, findings, derivations };
 }
 
+/** The numbers of errors and of warnings, where there are any. */
+function tally(reports: Report[]): string[] {
+  const findings = reports.flatMap(({ diagnostics }) => diagnostics);
+  return (["error", "warning"] as const).flatMap((severity) => {
+    const found = findings.filter((finding) => finding.severity === severity).length;
+    return found > 0 ? [count(found, severity)] : [];
+  });
+}
+
+/** A closing line, if there are several programs. */
+function total(reports: Report[]): string[] {
+  if (reports.length < 2) return [];
+  return [
+    paint("bold", `${count(reports.length, "program")}: ${tally(reports).join(", ") || "ok"}`),
+  ];
+}
+
 function describe({
   path,
   report,
   findings,
   derivations,
 }: ReturnType<typeof inspect> & { path: string }) {
-  const tally = (["error", "warning"] as const).flatMap((severity) => {
-    const found = report.diagnostics.filter((finding) => finding.severity === severity).length;
-    return found > 0 ? [count(found, severity)] : [];
-  });
   const verdict = report.ok
-    ? paint("green", ["ok", ...tally].join(", "))
-    : paint("red", tally.join(", "));
+    ? paint("green", ["ok", ...tally([report])].join(", "))
+    : paint("red", tally([report]).join(", "));
   const rows = manifest(report).map(
     ([name, text]) => `  ${paint("dim", name.padEnd(13))}  ${text}`,
   );

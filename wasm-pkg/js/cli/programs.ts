@@ -17,6 +17,9 @@ interface Located {
   source: { files: Record<string, string>; entry: string };
 }
 
+/** The most skipped files that are named. */
+const NAMED = 10;
+
 /** A relative path with `/` between its parts. */
 export const between = (from: string, to: string) => relative(from, to).replaceAll(sep, "/");
 
@@ -80,7 +83,15 @@ export async function readPrograms(path: string): Promise<Located[]> {
   const programs = [];
   for (const group of JSON.parse(json)) programs.push(await complete(group));
   if (programs.length === 0) throw misuse(`\`${path}\` holds no .rdx file and no agent config`);
+  const used = new Set(programs.flatMap(({ source }) => Object.keys(source.files)));
+  const others = names.filter((name) => texts.has(name) && !used.has(name));
+  if (others.length > 0) note("skipped, as no agent config:", "dim", firstFew(others));
   return programs;
+}
+
+function firstFew(names: string[]): string {
+  const more = names.length > NAMED ? ` and ${names.length - NAMED} more` : "";
+  return names.slice(0, NAMED).join(", ") + more;
 }
 
 /** The one program at a path. Among several in a folder, that is its `main.rdx`. */

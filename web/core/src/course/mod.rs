@@ -156,8 +156,13 @@ fn quoted(text: &str) -> String {
     format!("`{}{}`", start.replace('`', "'"), if rest.is_empty() { "" } else { "…" })
 }
 
-/// Some names in a sentence.
+/// Some names in a sentence. A name that repeats is counted.
 fn listed(names: &[impl AsRef<str>]) -> String {
-    let names: Vec<_> = names.iter().map(AsRef::as_ref).collect();
+    let repeats = names.chunk_by(|a, b| a.as_ref() == b.as_ref());
+    let counted = |same: &[_]| match (AsRef::<str>::as_ref(&same[0]), same.len()) {
+        (name, 1) => name.to_owned(),
+        (name, times) => format!("{name} × {times}"),
+    };
+    let names: Vec<_> = repeats.map(counted).collect();
     if names.is_empty() { "nothing".into() } else { quoted(&names.join(", ")) }
 }

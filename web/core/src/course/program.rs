@@ -25,7 +25,14 @@ pub fn check(lesson: &Lesson, text: &str) -> Result<Vec<Finding>, String> {
         })?;
         within(cost.calls, goal.most_calls, |calls| format!("{calls} calls"))?;
         within(cost.usd, goal.most_usd, |usd| format!("${usd}"))?;
-        require(proved >= goal.proved, || format!("Clauses that are proved: {proved}."))?;
+        require(proved >= goal.proved, || {
+            match analysis.policies.iter().find(|it| it.verdict != Verdict::Proved) {
+                Some(open) => {
+                    format!("{} is left to be checked during the run.", quoted(&open.clause))
+                }
+                None => format!("Clauses that are proved: {proved}."),
+            }
+        })?;
         goal.runs.iter().try_for_each(|trial| trial.check(lesson, &program))
     };
     Ok(lesson.goals.iter().map(check).collect())

@@ -37,6 +37,8 @@ pub struct Trial {
     sees: Vec<String>,
     /// The fewest calls that are in flight together at some time.
     overlap: usize,
+    /// The lowest `max_tokens` that a model call may have.
+    least_tokens: u32,
     /// The most frames that the continuation may have.
     most_frames: Option<usize>,
 }
@@ -47,6 +49,8 @@ struct Record {
     /// The name and argument of each call.
     calls: Vec<(String, String)>,
     prompt: String,
+    /// The `max_tokens` of the last model call.
+    room: u32,
     overlap: usize,
     frames: usize,
 }
@@ -76,7 +80,10 @@ impl Trial {
             for (mut parts, (name, argument)) in parts.zip(&record.calls) {
                 let wanted = parts.nth(1).unwrap_or(argument);
                 require(wanted == argument, || {
-                    format!("`{name}` is given {}, not {}.", quoted(argument), quoted(wanted))
+                    // As JSON, so that spaces and line breaks show.
+                    let [given, wanted] = [argument.as_str(), wanted]
+                        .map(|text| quoted(&Value::from(text).to_json()));
+                    format!("`{name}` is given {given}, not {wanted}.")
                 })?;
             }
         }
@@ -93,12 +100,13 @@ impl Trial {
         self.check_record(&record)
     }
 
-    fn check_record(&self, Record { prompt, overlap, frames, .. }: &Record) -> Finding {
+    fn check_record(&self, Record { prompt, room, overlap, frames, .. }: &Record) -> Finding {
         for text in &self.sees {
             require(prompt.contains(text), || {
                 format!("The last model call is not sent `{text}`.")
             })?;
         }
+        require(*room >= self.least_tokens, || format!("Its `max_tokens` is {room}."))?;
         require(*overlap >= self.overlap, || "Its calls wait for one another.".into())?;
         require(self.most_frames.is_none_or(|most| *frames <= most), || {
             format!("The continuation grows to {frames} frames.")
@@ -146,6 +154,7 @@ fn observe(run: &mut Run, mock: &Mock) -> Record {
                 let Some(call) = run.call(ticket) else { continue };
                 record.calls.push((call.name.to_string(), call.argument.to_text().to_string()));
                 if let CallKind::Model(request) = call.kind {
+                    record.room = request.profile.max_tokens;
                     let messages = request.messages().skip(usize::from(request.system.is_some()));
                     record.prompt = messages.map(|it| format!("{}\n", it.content)).collect();
                 }
