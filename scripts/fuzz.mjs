@@ -64,7 +64,7 @@ function fuzz(target, folder) {
   // A finding ends a round, and the next goes on from the same corpus.
   for (let left = Number(values.seconds); left >= 1; ) {
     const { seconds, log } = libFuzzer(target, folder, ["-dict=words", "corpus"], Math.ceil(left));
-    const [, runs, edges] = [...log.matchAll(/^#(\d+)\s.*cov: (\d+)/gm)].at(-1) ?? [];
+    const [, runs = 0, edges = 0] = [...log.matchAll(/^#(\d+)\s.*cov: (\d+)/gm)].at(-1) ?? [];
     const round = { target, seconds: Math.round(seconds), runs: +runs, edges: +edges };
     appendFileSync(join(workDir, "tally.jsonl"), `${JSON.stringify(round)}\n`);
     say(`${target}: ${runs} runs in ${round.seconds} s of CPU time, covering ${edges} edges`);
