@@ -108,3 +108,15 @@ test("a stepper that is dropped from wasm memory after each move goes on as if i
   assert.deepEqual(crowded, await observe(() => {}));
   assert.equal(crowded[3], "a(a(x)),[secret key]");
 });
+
+test("a resume takes the prices that the run began with, beside the table's", async () => {
+  const program = compile(`
+    agent own { model: "local" }
+    agent listed { model: "gpt-4o-mini" }
+    flow main(x: Str) = listed(approve(own(x)))`);
+  const options = { model: echo, prices: { local: { input: 1, output: 2 } } };
+  const { journal } = await program.run("x", options);
+  assert.equal((await resume(journal, { ...options, approve: () => true })).status, "done");
+  const dearer = { model: echo, prices: { local: { input: 1, output: 3 } } };
+  await assert.rejects(resume(journal, dearer), /keeps the `prices`/);
+});

@@ -85,9 +85,11 @@ fn host_settings(journal: &Journal, json: Option<String>) -> Result<Settings, St
     let given: Value = read("option", json.as_deref().unwrap_or("{}"))?;
     // A budget in dollars holds only at the price of the model that the run began with.
     let has_money = settings.budget.usd.or(recorded.budget.usd).is_some();
+    // The journal also holds the table's prices for the program's other models.
+    let is_new_price = |(model, price)| recorded.prices.get(model) != Some(price);
     let changes = [
         ("grant", settings.grant != recorded.grant),
-        ("prices", settings.prices != recorded.prices),
+        ("prices", settings.prices.iter().any(is_new_price)),
         ("schedule", settings.schedule != recorded.schedule),
         ("concurrency", settings.concurrency != recorded.concurrency),
         ("timeout", settings.timeout != recorded.timeout),
