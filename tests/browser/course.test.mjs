@@ -50,7 +50,7 @@ test("a lesson runs on its script, and a wrong answer is told what happened", as
   await code.fill((await solution()).replace(", 2)", ", 1)"));
   await press("Run");
   assert.equal(await result(), "4711");
-  await check("it calls extract, extract, but should call extract, extract, extract.");
+  await check("it calls extract × 2, but should call extract × 3.");
   const marks = await lesson.getByRole("img").evaluateAll((all) => all.map((it) => it.ariaLabel));
   assert.deepEqual(marks, ["met", "not met"]);
   await press("Restore");
