@@ -335,6 +335,16 @@ test("memory regions outlive a run, as data or in a store", async () => {
   assert.equal(await notes.read(), "my notes");
 });
 
+test("an agent inside nested histories sees each once, as it last stood", async () => {
+  const program = compile(`memory chat { size: 10 }\nmemory notes { size: 10 }\nagent a {}
+    let main = Memory(Memory(Memory(a, chat) >> Memory(a, chat) >> a, notes), chat)`);
+  const seen = [];
+  const model = ({ messages }) => `r${seen.push(messages.map(({ content }) => content).join(" "))}`;
+  const said = (content) => [{ role: "user", content }];
+  await program.run("x", { model, store: { chat: said("c"), notes: said("n") } });
+  assert.deepEqual(seen, ["n c x", "n c x r1 r1", "c n r2"]);
+});
+
 test("a resumed run does not write over what another run has stored since", async () => {
   const program = compile(
     'memory seen: Int\nflow main(x: Int) = seen.set("n", x); seen.set("n", approve(x + 1))',

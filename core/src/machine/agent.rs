@@ -87,7 +87,7 @@ impl Machine {
             (None, None) if matches!(plan.program[action].input, Type::Str) => input.to_text(),
             (None, None) => shown()?.to_text(),
         };
-        let (profile, history) = (priced.profile.clone(), thread.context.history.clone());
+        let (profile, history) = (priced.profile.clone(), thread.context.histories.messages());
         let request = ModelRequest {
             system: with_labels(system, &profile.labels),
             profile,

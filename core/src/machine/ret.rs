@@ -54,18 +54,16 @@ impl Machine {
                     format!("the last result was {}", excerpt(&result))
                 });
             }
-            (Frame::Recall { env, input, .. }, Term::Memory(body, ..)) => {
-                let outer = thread.context.history.clone();
-                thread
-                    .context
-                    .history
-                    .extend(value.as_list().into_iter().flat_map(|list| list.iter()).map(message));
+            (Frame::Recall { env, input, .. }, Term::Memory(body, region, _)) => {
+                let outer = thread.context.histories.clone();
+                let entries = value.as_list().into_iter().flat_map(|list| list.iter());
+                thread.context.histories.recall(*region, entries.map(message).collect());
                 thread.frames.push(Frame::Memory { term: at, input: input.clone(), outer });
                 thread.env = env;
                 (Rule::Mem, Control::Apply(*body, input))
             }
             (Frame::Memory { input, outer, .. }, Term::Memory(_, region, taken)) => {
-                thread.context.history = outer;
+                thread.context.histories = outer;
                 thread.frames.push(Frame::Remember { term: at, result: value.clone() });
                 let input = taken.conform(input.clone()).unwrap_or(input);
                 let exchange = Value::record([("input", input), ("output", value)]);

@@ -12,7 +12,7 @@ use super::fork::Forked;
 use super::{Error, Position, Reply, Ticket};
 use crate::library::Builtin;
 use crate::model::Message;
-use crate::program::ActionId;
+use crate::program::{ActionId, MemoryId};
 use crate::value::{Closure, Env, List, TermId, Text, Value};
 
 pub(super) type ThreadId = usize;
@@ -122,7 +122,26 @@ pub(super) enum Exit {
 pub(super) struct Context {
     pub handler: Option<u32>,
     pub scope: u32,
-    pub history: EcoVec<Message>,
+    pub histories: Histories,
+}
+
+/// The histories that agents see, outermost first.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Histories(EcoVec<(MemoryId, EcoVec<Message>)>);
+
+impl Histories {
+    /// Puts a region's messages last, in place of any older reading of it.
+    pub fn recall(&mut self, region: MemoryId, messages: EcoVec<Message>) {
+        self.0.retain(|(held, _)| *held != region);
+        self.0.push((region, messages));
+    }
+
+    pub fn messages(&self) -> EcoVec<Message> {
+        match self.0.as_slice() {
+            [(_, only)] => only.clone(),
+            all => all.iter().flat_map(|(_, messages)| messages).cloned().collect(),
+        }
+    }
 }
 
 /// A handler that is in force.
@@ -171,7 +190,7 @@ pub(super) enum Frame {
     Memory {
         term: TermId,
         input: Value,
-        outer: EcoVec<Message>,
+        outer: Histories,
     },
     /// `MemK`, while the history is written.
     Remember {

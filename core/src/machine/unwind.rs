@@ -127,7 +127,7 @@ impl Machine {
                     exit
                 }
                 (Frame::Memory { outer, .. }, exit) => {
-                    thread.context.history = outer;
+                    thread.context.histories = outer;
                     exit
                 }
                 (Frame::Args { done, .. }, exit) => {
