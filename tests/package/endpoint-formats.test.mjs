@@ -186,8 +186,8 @@ test("a tool turn goes back with what the provider wants echoed", async () => {
   const call = { id: "a", type: "function", function: called, extra_content: { signature: "s" } };
   const turn = { content: null, reasoning_content: "Look.", tool_calls: [call] };
   const first = await exchange(openai, completion(turn), ask({ tools }));
-  const declared = { type: "function", function: { ...SEARCH, name: called.name } };
-  assert.deepEqual(first.sent.tools, [declared]);
+  const renamed = { ...SEARCH, name: called.name, description: "检索: Looks." };
+  assert.deepEqual(first.sent.tools, [{ type: "function", function: renamed }]);
   const { toolCalls, echo } = first.reply;
   assert.deepEqual([toolCalls[0].name, toolCalls[0].arguments], ["检索", "{broken"]);
 

@@ -33,8 +33,15 @@ pub fn inner_name(profile: &Profile, outer: &str) -> Text {
 
 /// A tool's declaration, with its schema under the given field.
 pub fn declare(profile: &Profile, tool: &ToolSpec, schema_field: &str) -> Value {
-    let mut fields: Fields = alloc::vec![("name", outer_name(profile, &tool.name).into())];
-    fields.extend(tool.description.clone().map(|text| ("description", text.into())));
+    let name = outer_name(profile, &tool.name);
+    let description = match &tool.description {
+        own if name == tool.name => own.clone(),
+        // Prompts speak of the tool by its own name, which the model would else never see.
+        Some(own) => Some(format!("{}: {own}", tool.name).into()),
+        None => Some(tool.name.clone()),
+    };
+    let mut fields: Fields = alloc::vec![("name", name.into())];
+    fields.extend(description.map(|text| ("description", text.into())));
     fields.push((schema_field, tool.parameters.clone()));
     Value::record(fields)
 }
