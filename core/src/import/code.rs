@@ -8,6 +8,8 @@ use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 use core::fmt::{self, Display};
 
+use unicode_ident::{is_xid_continue, is_xid_start};
+
 use crate::value::Value;
 
 /// The parts with commas between them.
@@ -37,11 +39,14 @@ fn escape(text: &str) -> String {
     escaped
 }
 
-/// The nearest name that source and model endpoints both accept. It is empty if there is none.
+/// The nearest name that source accepts, in any script. It is empty if there is none.
 pub fn identifier(text: &str) -> String {
-    let words = text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
+    let words = text.split(|c: char| !is_xid_continue(c));
     let name = joined(words.filter(|word| !word.is_empty()), "_");
-    name.trim_start_matches(|c: char| !c.is_ascii_alphabetic()).chars().take(56).collect()
+    let name = name.trim_start_matches(|c: char| !is_xid_start(c));
+    // A leading `λ` would start a function.
+    let shield = name.starts_with('λ').then_some('_');
+    shield.into_iter().chain(name.chars()).take(56).collect()
 }
 
 /// `subject.name`

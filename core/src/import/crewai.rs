@@ -393,8 +393,11 @@ impl<'a> Crew<'a> {
         member: &'a Node,
         tools: &Node,
     ) -> Agent<'a> {
-        let system = Prompt::from("You are ").then(self.prompt(&member["role"])).text(". ");
-        let system = system.then(self.prompt(&member["backstory"]));
+        let parts = ["role", "backstory", "goal"].map(|key| (self.prompt(&member[key]), key));
+        let varying = parts.iter().find(|(prompt, _)| prompt.holes().next().is_some());
+        let system_span = varying.map(|(_, key)| member[*key].span);
+        let [role, backstory, goal] = parts.map(|(prompt, _)| prompt);
+        let system = Prompt::from("You are ").then(role).text(". ").then(backstory);
         let mut tools = self.tools(tools);
         if let allowed = &member["allow_code_execution"]
             && allowed.is_set()
@@ -409,7 +412,8 @@ impl<'a> Crew<'a> {
         let llm = &member["llm"];
         self.w.endpoint(llm, "base_url api_base api_key");
         Agent {
-            system: system.text("\nYour goal: ").then(self.prompt(&member["goal"])),
+            system: system.text("\nYour goal: ").then(goal),
+            system_span,
             tools,
             model: llm["model"].or(llm),
             temperature: &llm["temperature"],

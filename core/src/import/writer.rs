@@ -50,6 +50,8 @@ pub struct Agent<'a> {
     pub name: &'a str,
     pub span: Span,
     pub system: Prompt,
+    /// Where the system prompt takes a variable, if that is away from `span`.
+    pub system_span: Option<Span>,
     pub user: Prompt,
     pub output: String,
     pub tools: Vec<String>,
@@ -66,6 +68,7 @@ impl<'a> Agent<'a> {
             name,
             span,
             system: Prompt::default(),
+            system_span: None,
             user: Prompt::default(),
             output: "Str".into(),
             tools: Vec::new(),
@@ -95,7 +98,7 @@ pub fn implied(number: impl Display) -> String {
 }
 
 impl Writer {
-    /// Takes an unused name near `wanted`, or near `fallback` if that has no Latin letters.
+    /// Takes an unused name near `wanted`, or near `fallback` if that has no letters.
     pub fn name(&mut self, wanted: &str, fallback: &str) -> String {
         let name = self.unused_name(wanted, fallback);
         self.names.insert(name.clone(), 1);
@@ -203,7 +206,7 @@ impl Writer {
         settings.extend(agent.settings);
         let (input, argument) = match lone {
             Some((_, code, _)) => ("Str".into(), code.to_string()),
-            None => self.prompt_input(&holes, &name, agent.span),
+            None => self.prompt_input(&holes, &name, agent.system_span.unwrap_or(agent.span)),
         };
         let settings = commas(settings.iter().map(|(key, value)| format!("{key}: {value}")));
         let output = agent.output;
