@@ -116,10 +116,7 @@ fn latex_name(name: &str, font: &str) -> String {
     let letter = stem.trim_end_matches(|c: char| c.is_ascii_digit());
     let symbol = match letter {
         "" => return name.into(),
-        "Ω" => String::from("\\Omega "),
-        "ω" => "\\omega ".into(),
-        "Θ" => "\\Theta ".into(),
-        "…" => "\\ldots ".into(),
+        _ if let Some(symbol) = letter.parse().ok().and_then(latex_symbol) => symbol + " ",
         _ if letter.len() == 1 && letter != "_" && font == "mathit" => letter.into(),
         _ if letter.bytes().all(|byte| byte.is_ascii_alphabetic()) => {
             format!("\\{font}{{{letter}}}")
@@ -137,11 +134,30 @@ fn latex_char(c: char) -> String {
         '#' | '$' | '%' | '&' | '_' | '{' | '}' => format!("\\{c}"),
         '^' | '~' => format!("\\{c}{{}}"),
         '\\' => "\\textbackslash{}".into(),
-        '⌜' => "$\\lceil$".into(),
-        '⌝' => "$\\rceil$".into(),
+        _ if let Some(symbol) = latex_symbol(c) => format!("${symbol}$"),
         _ if is_unprintable(c) => format!("U+{:04X}", c as u32),
         _ => c.into(),
     }
+}
+
+/// A character that pdfLaTeX sets only as mathematics.
+fn latex_symbol(c: char) -> Option<String> {
+    // In Unicode's order, which has a gap among the capitals.
+    const CAPITALS: &str =
+        "A B Gamma Delta E Z H Theta I K Lambda M N Xi O Pi P - Sigma T Upsilon Phi X Psi Omega";
+    const SMALL: &str = "alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu \
+        xi o pi rho varsigma sigma tau upsilon varphi chi psi omega";
+    let after = |first: char| c as usize - first as usize;
+    let name = match c {
+        'Α'..='Ω' => CAPITALS.split(' ').nth(after('Α'))?,
+        'α'..='ω' => SMALL.split(' ').nth(after('α'))?,
+        '₀'..='₉' => return Some(format!("{{}}_{}", after('₀'))),
+        '…' => "ldots",
+        '⌜' => "lceil",
+        '⌝' => "rceil",
+        _ => return None,
+    };
+    Some(if name.len() == 1 { name.into() } else { format!("\\{name}") })
 }
 
 fn svg(lines: impl Iterator<Item = Line>) -> String {

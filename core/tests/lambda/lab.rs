@@ -123,6 +123,13 @@ fn claims_are_checked() {
 }
 
 #[test]
+fn latex_sets_greek_names_as_mathematics() {
+    let latex = derive("α τ2 Σ Ρ ω_ο", Strategy::Normal).export(Format::Latex, Notation::Named);
+    let row = r"  & \alpha \;\tau _{2}\;\Sigma \;P \;\text{$\omega$\_$o$}";
+    assert_eq!(latex.lines().nth(1), Some(row));
+}
+
+#[test]
 fn exports_mark_the_redex_and_escape_names() {
     let derivation = derive("f ((λx1 ab. x1) \"<&$\")", Strategy::Normal);
     assert_eq!(
