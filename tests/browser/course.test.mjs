@@ -62,6 +62,10 @@ test("a lesson runs on its script, and a wrong answer is told what happened", as
   await code.fill((await solution()).replace("alone", "only"));
   await page.getByLabel("Open journal").setInputFiles(await download.path());
   await page.getByRole("region", { name: "Result" }).getByText("diverged").waitFor();
+  const program = { name: "a.rdx", mimeType: "text/plain", buffer: Buffer.from("let main = 1") };
+  await page.getByLabel("Open journal").setInputFiles(program);
+  await page.getByText("a lesson opens only journals").waitFor();
+  assert.match(await drive(page).text(), /only/);
 });
 
 for (const [colorScheme, width] of [

@@ -197,12 +197,12 @@ export class Editor {
   readonly #host: Host;
   readonly #life = new AbortController();
 
-  constructor(parent: HTMLElement, host: Host, takesFiles: boolean) {
+  constructor(parent: HTMLElement, host: Host) {
     // In a shadow root CodeMirror adopts its styles, where elsewhere it would need inline ones.
     const root = parent.attachShadow({ mode: "open" });
     this.#host = host;
     this.#view = new EditorView({ parent: root, root });
-    if (takesFiles) takeFiles(host, this.#life.signal);
+    takeFiles(host, this.#life.signal);
   }
 
   destroy() {

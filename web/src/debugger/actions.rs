@@ -41,7 +41,7 @@ impl Debugger {
         let footer = html! {
             <footer>
                 {(!control.originals.is_empty()).then(|| button("quiet", "Undo fork", press(send, Command::Unfork)))}
-                <label class="file" hidden={context.props().lesson.is_some()}>
+                <label class="file">
                     {"Open journal"}<input type="file" {onchange} />
                 </label>
                 {self.session().map(|_| button("quiet", "Save journal", press(send, Command::SaveJournal)))}

@@ -22,7 +22,7 @@ extern "C" {
     pub type Editor;
 
     #[wasm_bindgen(constructor)]
-    pub fn new(parent: &Element, host: Host, takes_files: bool) -> Editor;
+    pub fn new(parent: &Element, host: Host) -> Editor;
     #[wasm_bindgen(method)]
     pub fn open(this: &Editor, text: &str);
     #[wasm_bindgen(method)]

@@ -209,7 +209,7 @@ impl Component for Debugger {
     fn rendered(&mut self, context: &Context<Self>, is_first: bool) {
         if let Some(parent) = self.editor_parent.cast::<Element>().filter(|_| is_first) {
             let host = Host(context.link().callback(|message: Message| message));
-            self.editor = Some(Editor::new(&parent, host, context.props().lesson.is_none()));
+            self.editor = Some(Editor::new(&parent, host));
             self.put_in_editor(self.file);
         }
         self.follow();

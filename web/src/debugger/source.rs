@@ -148,6 +148,10 @@ impl Debugger {
             [file] if file.name.ends_with(".jsonl") || file.text.starts_with("{\"redexa\":") => {
                 return self.open_journal(context, &file.text);
             }
+            _ if context.props().lesson.is_some() => {
+                let message = "a lesson opens only journals; open programs in the playground";
+                return Err(Error::new("invalid_file", message));
+            }
             [file] => file.name.to_string(),
             [first, rest @ ..] => format!("{} and {} more", first.name, rest.len()),
         };
