@@ -8,7 +8,7 @@ use yew::prelude::*;
 use super::picker::{handle, targets, use_picker};
 
 /// The most nodes drawn of a term on the stage, and of one in a list.
-pub const STAGE_NODES: usize = 1500;
+const STAGE_NODES: usize = 1500;
 const LINE_NODES: usize = 160;
 
 /// A term in a list, with the redex that is rewritten next.
