@@ -41,7 +41,9 @@ fn escape(text: &str) -> String {
 
 /// The nearest name that source accepts, in any script. It is empty if there is none.
 pub fn identifier(text: &str) -> String {
-    let words = text.split(|c: char| !is_xid_continue(c));
+    // Joiners and variation selectors, which emoji leave behind, would make a name that nobody can type.
+    let is_unseen = |c| matches!(c, '\u{200c}' | '\u{200d}' | '\u{fe00}'..='\u{fe0f}');
+    let words = text.split(|c: char| !is_xid_continue(c) || is_unseen(c));
     let name = joined(words.filter(|word| !word.is_empty()), "_");
     let name = name.trim_start_matches(|c: char| !is_xid_start(c));
     // A leading `λ` would start a function.
