@@ -107,6 +107,29 @@ test("a loop with no bound pauses under the mock", (t) => {
   assert.deepEqual([waiting[0].reason, cost.calls], ["budget", 100]);
 });
 
+test("credentials are masked in comments, queries, arguments and files that do not parse", (t) => {
+  const key = (n) => `LEAK${n}aaaaaaaaaaaaaaaaaaaa`;
+  const config = `type: simple
+systemPrompt: "The key ${key(0).replace("LEAK", "KEPT")} is public."
+# api_key: sk-${key(1)}
+model: { name: small, baseUrl: "https://models.test/v1?key=${key(2)}", password: LEAK3pw }
+server:
+  url: https://tools.test/mcp?a=1&access_token=${key(4)}
+  headers: { Ocp-Apim-Subscription-Key: ${key(5)}, X-Auth: Bearer ${key(6)} }
+  env: { OPENAI_KEY: sk-${key(7)}, DB_PASS: ${key(8)} }
+  args: ["--api-key", "${key(9)}"]
+`;
+  const [redexa] = project(t, {
+    "a.yaml": config,
+    "b.yaml": `type: simple\napi_key: "${key(1)}\n`,
+  });
+  const broken = redexa("check", "b.yaml").stdout;
+  assert.match(broken, /api_key: "xxxx/);
+  const { journal } = JSON.parse(redexa("run", "a.yaml", "Hi", "--mock", "--json").stdout);
+  assert.match(journal, /KEPT0/);
+  assert.doesNotMatch(journal + broken + redexa("check", "a.yaml").stdout, /LEAK/);
+});
+
 test("no finding prints a credential, and masking one changes nothing else", (t) => {
   const config = `type: simple
 systemPrompt: Help.

@@ -24,7 +24,10 @@ const NAMES: [&str; 13] = [
     "secretkey",
     "token",
 ];
-/// A shorter value is a switch or a placeholder.
+/// Endings that other settings have too, such as `output_key`, so the value must look made up.
+const VAGUE_NAMES: [&str; 7] = ["auth", "key", "pass", "pat", "pwd", "sig", "signature"];
+const SHORTEST_VAGUE: usize = 16;
+/// A shorter value is masked only where it is set, since it may occur elsewhere by chance.
 const SHORTEST: usize = 8;
 /// A shorter value with no digit may be a word that the file also uses for something else.
 const LONGEST_WORD: usize = 20;
@@ -38,8 +41,9 @@ pub fn without_credentials(sources: &Sources, files: &Files, module: &Module) ->
         if let Ok(root) = files.root(index) {
             root.walk(&mut |node| find(node, &mut found));
         }
+        find_in_text(&file.text, &mut found);
         found.retain(|(value, _)| {
-            value.len() >= SHORTEST && !program.get_or_insert_with(|| print(module)).contains(value)
+            !value.is_empty() && !program.get_or_insert_with(|| print(module)).contains(value)
         });
         if !found.is_empty() {
             file.text = mask(&file.text, &found).into();
@@ -55,12 +59,43 @@ fn find<'a>(node: &'a Node, found: &mut Vec<(&'a str, Span)>) {
     if node["value_type"].text() == "secret" {
         found.push((node["value"].text(), node["value"].span));
     }
-    for (name, value) in node.entries().iter().filter(|(_, value)| value.text().len() >= SHORTEST) {
-        let name = name.text().to_ascii_lowercase().replace(['_', '-'], "");
-        if NAMES.iter().any(|ending| name.ends_with(ending)) {
+    for (name, value) in node.entries() {
+        // A short number or truth value is a count or a switch.
+        let is_text = value.truth().is_none() && value.number().is_none();
+        if (is_text || value.text().len() >= SHORTEST) && ends_in(name.text(), &NAMES) {
             found.push((value.text(), value.span));
         }
     }
+}
+
+/// Adds the words that follow a credential's name on a line. This finds those in comments, in a URL's
+/// query, in a command's arguments, and in a file that does not parse.
+fn find_in_text<'a>(text: &'a str, found: &mut Vec<(&'a str, Span)>) {
+    let in_word = |c: char| c.is_ascii_alphanumeric() || "_-./+~%".contains(c);
+    for line in text.lines() {
+        let mut name = "";
+        for word in line.split(|c| !in_word(c)).filter(|it| !["", "Bearer", "Basic"].contains(it)) {
+            let has = |test: fn(&u8) -> bool| word.as_bytes().iter().any(test);
+            let is_made_up =
+                word.len() >= SHORTEST && has(u8::is_ascii_digit) && has(u8::is_ascii_alphabetic);
+            if is_made_up
+                && (ends_in(name, &NAMES)
+                    || word.len() >= SHORTEST_VAGUE && ends_in(name, &VAGUE_NAMES))
+            {
+                // Such a word is masked wherever it occurs, so it needs no place.
+                found.push((word, Span::default()));
+            }
+            name = word;
+        }
+    }
+}
+
+fn ends_in(name: &str, endings: &[&str]) -> bool {
+    let letters = || name.bytes().rev().filter(|byte| !b"_-".contains(byte));
+    let ends = |ending: &&str| {
+        letters().take(ending.len()).map(|byte| byte.to_ascii_lowercase()).eq(ending.bytes().rev())
+    };
+    endings.iter().any(ends)
 }
 
 fn password_in_url(text: &str) -> Option<&str> {

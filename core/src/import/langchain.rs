@@ -347,6 +347,14 @@ impl<'a> Reader<'a> {
     fn model(&mut self, llm: &'a Node, place: &Node) -> Agent<'a> {
         let llm = llm["kwargs"].or(llm);
         self.w.endpoint(llm, "openai_api_base base_url");
+        // A saved model lists its defaults too.
+        for (key, usual) in
+            [("stop", 0.0), ("top_p", 1.0), ("frequency_penalty", 0.0), ("presence_penalty", 0.0)]
+        {
+            if llm[key].is_set() && llm[key].number() != Some(usual) {
+                self.w.unhonoured(llm[key].span, format!("`{key}` has no effect here"));
+            }
+        }
         Agent {
             model: llm["model_name"].or(&llm["model_id"]).or(&llm["model"]),
             temperature: &llm["temperature"],
@@ -438,6 +446,16 @@ impl<'a> Reader<'a> {
         Prompt::scan(&text, |rest| {
             if rest.starts_with("{{") || rest.starts_with("}}") {
                 return Some((2, rest[..1].into()));
+            }
+            let inside = rest.strip_prefix('{')?;
+            let (word, after) = inside.split_at(inside.find(|c| !is_word(c))?);
+            let declared = node["input_variables"].items();
+            if after.starts_with(['!', ':', '.', '['])
+                && declared.iter().any(|it| it.text() == word)
+            {
+                let what =
+                    format_args!("a format, a conversion or a part of the variable `{word}`");
+                self.w.unsupported(node[key].or(path).span, what);
             }
             let name = braced(rest, is_word)?;
             let filling = match given.iter().find(|(known, _)| *known == name) {
