@@ -176,6 +176,8 @@ test("wrong settings are refused before any call, without being quoted", async (
     [{ baseURL, headers: { a: `${KEY}\nb: c` } }, /one line/],
     [{ baseURL, timeout: 0 }, /above 0/],
     [{ baseURL, body: { max_tokens: 9999 } }, /budgets rely on/],
+    [{ baseURL, body: { model: "dear" } }, /prices rely on/],
+    [{ baseURL: " ", apiKey: KEY }, /`baseURL` is empty/],
   ]) {
     assert.throws(() => openai(options), { kind: "usage", message });
     assert.throws(

@@ -66,10 +66,8 @@ test("the environment's key goes only to its provider", async (t) => {
   assert.equal(own.url, "https://api.openai.com/v1/chat/completions");
   assert.equal(own.headers.authorization, `Bearer ${KEY}`);
   assert.equal(own.sent.max_completion_tokens, 50);
-  for (const baseURL of ["http://models.test/v1", ""]) {
-    const other = await exchange(openai, completion(""), ask(), { baseURL });
-    assert.equal(other.headers.authorization, undefined);
-  }
+  const other = await exchange(openai, completion(""), ask(), { baseURL: "http://models.test/v1" });
+  assert.equal(other.headers.authorization, undefined);
   // The key is then a proxy's, which OpenAI must not get.
   process.env.OPENAI_BASE_URL = "http://proxy.test/v1";
   t.after(() => delete process.env.OPENAI_BASE_URL);
@@ -206,6 +204,8 @@ test("a tool turn goes back with what the provider wants echoed", async () => {
 
 test("cut-offs, refusals and inline reasoning are told apart from answers", async () => {
   for (const [api, body, expected] of [
+    [openai, completion("Par", "abort"), { text: "Par", stop: "truncated" }],
+    [openai, completion("Par", "insufficient_system_resource"), { text: "Par", stop: "truncated" }],
     [openai, completion("Par", "length"), { text: "Par", stop: "truncated" }],
     [openai, completion({ content: null, refusal: "No." }), { text: "No.", stop: "refused" }],
     [openai, completion({}, "content_filter"), { text: "", stop: "refused" }],

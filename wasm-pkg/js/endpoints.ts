@@ -123,6 +123,10 @@ function checkEndpointOptions(options: EndpointOptions) {
   if (typeof baseURL !== "string" && !(baseURL instanceof URL)) {
     throw misuse("`baseURL` must be a string");
   }
+  // It may come from a variable that is not set, with a key that is not the provider's.
+  if (options.baseURL !== undefined && String(baseURL).trim() === "") {
+    throw misuse("`baseURL` is empty; leave it out to call the provider's own API");
+  }
   for (const [name, value = ""] of Object.entries(headers)) {
     if (typeof value !== "string") throw misuse(`the header \`${name}\` must be a string`);
   }

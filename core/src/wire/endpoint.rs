@@ -89,6 +89,11 @@ impl Client {
                 "`body` can't set `{name}`, which budgets rely on: set `max_tokens` on the agent"
             )));
         }
+        if sets(&"model") {
+            return Err(misconfigured(
+                "`body` can't set `model`, which prices rely on: pass `model`",
+            ));
+        }
         let (url, headers) = (url(&endpoint)?, headers(&endpoint)?);
         let secrets = secrets(&endpoint, &url);
         Ok(Client { endpoint, url, headers, secrets })

@@ -123,7 +123,10 @@ impl Reading {
         let reason = choice.text("finish_reason");
         draft.ended |= !reason.is_empty();
         match reason {
-            "length" | "model_length" => draft.stop = Some(Stop::Truncated),
+            // vLLM and DeepSeek say the last two of a reply that the server gave up on.
+            "length" | "model_length" | "abort" | "insufficient_system_resource" => {
+                draft.stop = Some(Stop::Truncated)
+            }
             "content_filter" => draft.stop = Some(Stop::Refused),
             _ => {}
         }

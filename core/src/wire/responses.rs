@@ -102,7 +102,8 @@ impl Reading {
 
     fn read_whole(&mut self, response: &Value, draft: &mut Draft) {
         draft.ended = true;
-        if response.text("status") == "incomplete" {
+        if matches!(response.text("status"), "incomplete" | "cancelled" | "in_progress" | "queued")
+        {
             let is_filtered = response.at("incomplete_details").text("reason") == "content_filter";
             draft.stop = Some(if is_filtered { Stop::Refused } else { Stop::Truncated });
         }
