@@ -7,6 +7,7 @@ use hashbrown::HashMap;
 
 use super::graph::Site;
 use crate::program::{ActionId, ActionKind, Pattern, Program, Term, Turn};
+use crate::types::Type;
 use crate::value::{TermId, Text, Value};
 
 /// Stands for the unknown parts of a value. A secret's value is unknown too.
@@ -80,6 +81,30 @@ impl Arguments {
     }
 }
 
+/// What is known of an argument once it has lost the fields that its type does not name.
+fn surely_sent(ty: &Type, value: Value) -> Value {
+    let fields = match &value {
+        _ if is_whole(&value) => return ty.conform(value.clone()).unwrap_or(value),
+        Value::Record(fields) => fields,
+        _ => return value,
+    };
+    let alternatives = ty.alternatives();
+    let records = alternatives.iter().filter_map(|ty| match ty.shape() {
+        Type::Record(record) => Some(record),
+        _ => None,
+    });
+    let records: Vec<_> = records.collect();
+    let sent = |name: &Text, part: &Value| match records[..] {
+        [] => part.clone(),
+        [only] => only.field(name).map_or(part.clone(), |it| surely_sent(&it.ty, part.clone())),
+        // The unknown parts decide which member of the union is taken.
+        _ if matches!(part, Value::Record(_) | Value::List(_) | Value::Unit) => HOLE,
+        _ if records.iter().all(|record| record.field(name).is_some()) => part.clone(),
+        _ => HOLE,
+    };
+    Value::Record(fields.iter().map(|(name, part)| (name.clone(), sent(name, part))).collect())
+}
+
 fn is_whole(value: &Value) -> bool {
     match value {
         Value::Secret(_) => false,
@@ -99,7 +124,8 @@ struct Walk<'a> {
 
 impl Walk<'_> {
     fn record(&self, term: TermId, arguments: &mut Arguments) {
-        let mut note = |site, action, known: Known| {
+        let mut note = |site, action: ActionId, mut known: Known| {
+            known.value = surely_sent(&self.program[action].input, known.value);
             if let Some(approval) = known.approval {
                 arguments.uses.entry(approval).or_default().push(action);
             }

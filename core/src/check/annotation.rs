@@ -42,7 +42,7 @@ impl Checker<'_> {
             TypeKind::Tuple(items) if items.is_empty() => Type::Unit,
             TypeKind::Tuple(items) => Type::tuple(self.data_types(items, "part of a tuple")),
             TypeKind::Union(members) => {
-                Type::union(self.data_types(members, "a member of a union"))
+                Type::written_union(self.data_types(members, "a member of a union"))
             }
             TypeKind::Record(fields) => self.record_type(fields),
             TypeKind::Json(schema) => self.schema_type(schema, span),

@@ -81,7 +81,9 @@ impl Machine {
         let frame = thread.frames.last()?;
         let (operand, env) = match (frame, &program[frame.term()]) {
             (Frame::Approval { action, .. }, _) => return Some(*action),
-            (Frame::Args { env, .. }, Term::Call(function, _)) => (*function, env),
+            (Frame::Args { env, .. }, Term::Call(function, parts)) if parts.len() == 1 => {
+                (*function, env)
+            }
             (Frame::Comp { env, next, .. }, Term::Compose(stages)) => (stages[*next as usize], env),
             _ => return None,
         };

@@ -45,7 +45,7 @@ impl Machine {
         let mut census = Census::default();
         self.threads.iter().for_each(|(_, thread)| census.thread(thread));
         self.handlers.iter().for_each(|(_, handler)| census.envs.push(&handler.env));
-        self.globals.values().for_each(|value| census.value(value));
+        self.globals.values().flatten().for_each(|value| census.value(value));
         let left = u64::from(MAX_HELD).checked_sub(census.finish());
         // A run near the limit is still not counted at every step.
         self.allowance = left.map_or(0, |left| left as u32).max(MAX_HELD / 8);
@@ -88,7 +88,7 @@ impl<'a> Census<'a> {
         {
             self.value(value);
         }
-        let argument = thread.request.iter().map(|request| &request.argument);
+        let argument = thread.request.iter().map(|it| it.whole.as_deref().unwrap_or(&it.argument));
         thread.operands.iter().chain(argument).for_each(|value| self.value(value));
         thread.frames.iter().for_each(|frame| self.frame(frame));
         thread.conversation.iter().for_each(|talk| self.conversation(talk));
@@ -132,7 +132,7 @@ impl<'a> Census<'a> {
                 arm.answers.iter().for_each(|(_, request)| self.value(&request.argument));
                 arm.conversation.iter().for_each(|talk| self.conversation(talk));
             }
-            Define(_) | Handle { .. } | Scope { .. } | Approval { .. } | ToolCall(_) => {}
+            Define { .. } | Handle { .. } | Scope { .. } | Approval { .. } | ToolCall(_) => {}
         }
     }
 

@@ -83,8 +83,12 @@ impl Machine {
         }
         let thread = &mut self.threads[id];
         match term {
+            Term::Global(global) if let Some(Err(error)) = self.globals.get(global) => {
+                self.raise(id, at, (**error).clone());
+                Ok(Rule::Var.at(at))
+            }
             Term::Global(global) => {
-                thread.frames.push(Frame::Define(at));
+                thread.frames.push(Frame::Define { term: at, irreversible: thread.irreversible });
                 (thread.control, thread.env) =
                     (Control::Eval(plan.program[*global].term), Env::default());
                 Ok(Rule::Var.at(at))
@@ -124,7 +128,7 @@ impl Machine {
             Term::Global(_) if plan.is_operand(at) => close(at, Env::default()),
             Term::Global(global) => match &plan.program[plan.program[*global].term] {
                 Term::Const(value) => Some(value.clone()),
-                _ => self.globals.get(global).cloned(),
+                _ => self.globals.get(global)?.as_ref().ok().cloned(),
             },
             term if term.is_function() => close(at, env.clone()),
             _ => None,

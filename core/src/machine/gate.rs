@@ -136,6 +136,7 @@ impl Machine {
             term,
             action,
             argument,
+            whole: None,
             progress: Progress::Committed,
             counted: false,
             for_host: false,
@@ -222,9 +223,10 @@ impl Machine {
         request: &Request,
         handled: bool,
     ) -> Option<(Gate, usize, Error)> {
-        let mut refusal = None;
+        let argument = plan.program[request.action].as_sent(&request.argument);
+        let (seen, mut refusal) = (watched(plan, request, &argument, handled), None);
         for (at, scope) in self.scopes_of(id).filter(|(_, scope)| scope.watches(request)) {
-            let gate = scope.monitor.gate(scope.clauses(plan), &watched(plan, request, handled));
+            let gate = scope.monitor.gate(scope.clauses(plan), &seen);
             let (Gate::Deny(clause) | Gate::NeedsApproval(clause)) = gate else { continue };
             let (name, clause) =
                 (&plan.program[request.action].name, &scope.clauses(plan)[clause].text);
@@ -253,7 +255,8 @@ impl Machine {
         let request = thread.pending()?;
         let is_approval = Some(request.action) == plan.approve;
         let purpose = is_approval.then(|| self.awaiting_approval(thread)).flatten();
-        let seen = policy::Request { purpose, ..watched(plan, request, handled) };
+        let argument = plan.program[request.action].as_sent(&request.argument);
+        let seen = policy::Request { purpose, ..watched(plan, request, &argument, handled) };
         each_scope(&mut self.scopes, thread, |scope| {
             if scope.watches(request) {
                 let clauses = scope.clauses(plan);
@@ -313,6 +316,8 @@ impl Machine {
             let sent = conversation.map(|conversation| conversation.request.clone());
             self.emit(id, EventKind::Commit, |event, _| event.request = sent);
         }
+        let is_approval = Some(self.threads[id].pending()?.action) == plan.approve;
+        let purpose = is_approval.then(|| self.awaiting_approval(&self.threads[id])).flatten();
         let (time, thread) = (self.time(), &mut self.threads[id]);
         let request = thread.pending_mut()?;
         let action = &plan.program[request.action];
@@ -326,7 +331,14 @@ impl Machine {
                 thread.irreversible += u32::from(*class == ToolClass::Irreversible);
                 plan.settings.timeout
             }
-            ActionKind::Approve => None,
+            ActionKind::Approve => {
+                // An approver must not be shown a field that the action will never get.
+                if let (Some(purpose), None) = (purpose, &request.whole) {
+                    let shown = plan.program[purpose].as_sent(&request.argument);
+                    request.whole = Some(core::mem::replace(&mut request.argument, shown).into());
+                }
+                None
+            }
             ActionKind::Trust => {
                 let value = request.argument.field("value").cloned().unwrap_or_default();
                 return self.conclude(plan, id, Ok(value), None);
@@ -398,8 +410,13 @@ pub(super) fn declared_part(action: &Action, argument: &Value) -> Result<Value, 
     })
 }
 
-fn watched<'a>(plan: &'a Plan, request: &'a Request, handled: bool) -> policy::Request<'a> {
-    let Request { action, argument, id, .. } = request;
+fn watched<'a>(
+    plan: &'a Plan,
+    request: &'a Request,
+    argument: &'a Value,
+    handled: bool,
+) -> policy::Request<'a> {
+    let Request { action, id, .. } = request;
     policy::Request {
         program: &plan.program,
         action: *action,

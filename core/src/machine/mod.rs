@@ -73,7 +73,8 @@ pub struct Machine {
     handlers: Slab<Installed>,
     /// The first is the host's: its grant and its budget.
     scopes: Slab<OpenScope>,
-    globals: BTreeMap<GlobalId, Value>,
+    /// The top-level values that have been evaluated, or that failed.
+    globals: BTreeMap<GlobalId, Result<Value, Box<Error>>>,
     store: Store,
     cost: Cost,
     /// The wall clock and the run's own clock, when the run last started or resumed.

@@ -281,7 +281,7 @@ impl Machine {
 
 fn decision(request: &Request, granted: bool) -> Result<Value, Error> {
     if granted {
-        return Ok(request.argument.clone());
+        return Ok(request.whole.as_deref().unwrap_or(&request.argument).clone());
     }
     let message = format!("the approval of {} was refused", excerpt(&request.argument));
     Err(Error::new("rejected", message))

@@ -95,8 +95,8 @@ impl Machine {
                 self.draw(value.as_list().map_or(0, |items| items.len() * SLOT_BYTES));
                 (Rule::Case, Control::Eval(body))
             }
-            (Frame::Define(_), Term::Global(global)) => {
-                self.globals.insert(*global, value.clone());
+            (Frame::Define { .. }, Term::Global(global)) => {
+                self.globals.insert(*global, Ok(value.clone()));
                 (Rule::Let, Control::Return(value))
             }
             (Frame::Main(_, input), _) => {

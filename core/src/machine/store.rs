@@ -76,7 +76,8 @@ impl Store {
                     return Err(misshapen());
                 };
                 let value = match (&region.keyed, key.as_str(), value) {
-                    (Some(ty), _, _) => ty.conform(value.clone()).map_err(|mismatch| {
+                    // It is kept whole, for another program that names more of its fields.
+                    (Some(ty), _, _) => ty.conform(value.clone()).map(|_| value.clone()).map_err(|mismatch| {
                         refuse(format!("the value of `{key}` in the store's `{name}` does not have its type: {mismatch}"))
                     })?,
                     (None, "user" | "assistant", Value::Str(_)) => value.clone(),
@@ -109,14 +110,15 @@ impl Store {
                     entries.live(region, time).map(|entry| entry.to_value(region, false)).collect(),
                 );
             }
-            (false, Some(_)) => {
+            (false, Some(ty)) => {
                 let entry = entries
                     .ages
                     .get(&field("key").to_text())
                     .and_then(|age| entries.by_age.get(age));
                 return Ok(entry
                     .filter(|entry| entry.is_live(region, time))
-                    .map_or_else(|| field("default"), |entry| entry.value.clone()));
+                    .and_then(|entry| ty.conform(entry.value.clone()).ok())
+                    .unwrap_or_else(|| field("default")));
             }
             (true, Some(_)) => Vec::from([(field("key").to_text(), field("value"))]),
             (true, None) => [("user", "input"), ("assistant", "output")]

@@ -208,7 +208,11 @@ pub(super) enum Frame {
         env: Env,
     },
     /// The first use of a top-level definition that needs evaluating.
-    Define(TermId),
+    Define {
+        term: TermId,
+        /// The thread's count of irreversible calls when the evaluation began.
+        irreversible: u32,
+    },
     /// `main` is being evaluated, to be applied to the input.
     Main(TermId, Value),
     Each(Box<Each>),
@@ -252,7 +256,7 @@ impl Frame {
             | Remember { term, .. }
             | Args { term, .. }
             | Bind { term, .. }
-            | Define(term)
+            | Define { term, .. }
             | Main(term, _)
             | Prompt { term, .. }
             | Handle { term, .. }
@@ -305,6 +309,8 @@ pub(super) struct Request {
     pub term: TermId,
     pub action: ActionId,
     pub argument: Value,
+    /// What `approve` was given and will give, once `argument` is what the approver is shown.
+    pub whole: Option<Box<Value>>,
     pub progress: Progress,
     /// Whether the monitors have counted it. A call that is sent again is not counted again.
     pub counted: bool,

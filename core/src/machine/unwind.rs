@@ -126,6 +126,19 @@ impl Machine {
                     }
                     exit
                 }
+                (Frame::Define { irreversible, .. }, exit)
+                    if let Term::Global(global) = plan.program[at] =>
+                {
+                    let failure = match &exit {
+                        Exit::Error(error) => Some(error.clone()),
+                        _ => (thread.irreversible > irreversible).then(|| {
+                            let cause = "this value was cancelled after an irreversible call";
+                            Error::new("failed", cause)
+                        }),
+                    };
+                    self.globals.extend(failure.map(|error| (global, Err(error.into()))));
+                    exit
+                }
                 (Frame::Memory { outer, .. }, exit) => {
                     thread.context.histories = outer;
                     exit

@@ -289,7 +289,7 @@ impl Machine {
             (Frame::Bind { .. }, Term::Branch { test, .. } | Term::Match(test, _)) => {
                 ("CaseK", self.with_hole(term, Some(*test)), None)
             }
-            (Frame::Define(_), _) => ("DefineK", format!("let {} = □", whole()), None),
+            (Frame::Define { .. }, _) => ("DefineK", format!("let {} = □", whole()), None),
             (Frame::Each(each), _) => {
                 let note = format!("item {} of {}", each.index + 1, each.items.len());
                 ("EachK", format!("{}(…, □, …)", each.builtin.name()), Some(note))

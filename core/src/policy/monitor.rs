@@ -13,7 +13,7 @@ pub struct Request<'a> {
     pub program: &'a Program,
     /// What is requested.
     pub action: ActionId,
-    /// Its real argument.
+    /// Its argument, as the action will get it.
     pub argument: &'a Value,
     /// Whether an arm answers it.
     pub handled: bool,
@@ -63,10 +63,12 @@ struct Mark {
 impl Watch {
     /// The mark that lets a request through: of several, the one that the fewest others could use.
     fn mark(&self, request: &Request) -> Option<usize> {
+        let action = &request.program[request.action];
+        let covers = |value: &Value| action.as_sent(value) == *request.argument;
         let usable = self.marks.iter().enumerate().filter(|(_, mark)| {
             request.branch.starts_with(&mark.branch)
                 && (request.handled || !mark.handled)
-                && mark.approved.as_ref().is_none_or(|value| value == request.argument)
+                && mark.approved.as_ref().is_none_or(covers)
                 && mark.purpose.is_none_or(|action| action == request.action)
         });
         usable
@@ -84,7 +86,11 @@ impl Request<'_> {
 impl Monitor {
     /// A monitor at the start of its scope. It skips proved clauses, unless `check_proved`.
     pub fn new(clauses: &[Clause], check_proved: bool) -> Self {
-        let watched = (0..clauses.len()).filter(|&index| check_proved || !clauses[index].proved);
+        // A proved `followed_by` is still counted, since an error must report what it left unmet.
+        let is_needed =
+            |clause: &Clause| !clause.proved || matches!(clause.rule, Rule::FollowedBy(..));
+        let watched =
+            (0..clauses.len()).filter(|&index| check_proved || is_needed(&clauses[index]));
         let watch = |clause| Watch { clause, count: 0, owed: 0, marks: Vec::new() };
         Monitor { watches: watched.map(watch).collect() }
     }

@@ -7,7 +7,7 @@ use super::{ActionId, MemoryId, TagId};
 use crate::source::Span;
 use crate::syntax::ast::ToolClass;
 use crate::types::Type;
-use crate::value::{TermId, Text};
+use crate::value::{TermId, Text, Value};
 
 /// An action. It takes one argument and gives one result.
 #[derive(Clone, Debug)]
@@ -157,5 +157,13 @@ impl TagId {
     /// Whether every program has it.
     pub(crate) fn is_built_in(self) -> bool {
         self <= TagId::STATE
+    }
+}
+
+impl Action {
+    /// An argument without the fields that the action's type does not name. One that does not have
+    /// that type is left as it is, to be refused when it is committed.
+    pub(crate) fn as_sent(&self, argument: &Value) -> Value {
+        self.input.conform(argument.clone()).unwrap_or_else(|_| argument.clone())
     }
 }

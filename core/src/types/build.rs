@@ -37,6 +37,7 @@ const HOLDS_SCHEMA: u8 = 8;
 const HOLDS_BROKEN: u8 = 16;
 const HOLDS_FUNCTION: u8 = 32;
 const HOLDS_REFINEMENT: u8 = 64;
+const HOLDS_RECORD: u8 = 128;
 
 impl Facts {
     fn leaf(holds: u8, trusted: bool) -> Facts {
@@ -129,17 +130,23 @@ impl Type {
     fn record_of(fields: Vec<Field>, open: bool) -> Type {
         let mut by_name: Vec<u32> = (0..fields.len() as u32).collect();
         crate::order::sort_by_key(&mut by_name, |&position| &fields[position as usize].name);
-        let mut facts = Facts::over(fields.iter().map(|field| &field.ty));
+        let mut facts = Facts::over(fields.iter().map(|field| &field.ty)).holding(HOLDS_RECORD);
         facts.trusted &= !open;
         Type::Record(facts.on(RecordType { fields, open, by_name }))
     }
 
     /// The union of some types, flattened, and without members that others cover.
     pub fn union(members: impl IntoIterator<Item = Type>) -> Type {
-        Type::union_of(members.into_iter().collect())
+        Type::union_of(members.into_iter().collect(), false)
     }
 
-    fn union_of(mut members: Vec<Type>) -> Type {
+    /// A union that a program spells out. It keeps a member that names more than one that covers
+    /// it, since values lose the fields that their type does not name.
+    pub(crate) fn written_union(members: Vec<Type>) -> Type {
+        Type::union_of(members, true)
+    }
+
+    fn union_of(mut members: Vec<Type>, keeps_fields: bool) -> Type {
         members.retain(|ty| !matches!(ty, Type::Never));
         match &members[..] {
             [] => return Type::Never,
@@ -159,7 +166,9 @@ impl Type {
             }
             let mut covers = |wide: &Type, narrow: &Type| {
                 let is_same = wide.is(narrow) || (wide.size() <= SPELT_OUT && wide == narrow);
-                is_same || (!wide.says_more() && subtyping.holds(narrow, wide))
+                let is_fuller =
+                    keeps_fields && narrow.size() > wide.size() && narrow.holds_record();
+                is_same || (!wide.says_more() && !is_fuller && subtyping.holds(narrow, wide))
             };
             if kept.iter().take(COMPARED).any(|earlier| covers(earlier, &member)) {
                 continue;
@@ -297,6 +306,10 @@ impl Type {
     /// Whether the type claims something that subtyping ignores, and that its subtypes may lack.
     fn says_more(&self) -> bool {
         self.facts().holds & (HOLDS_SCHEMA | HOLDS_REFINEMENT) != 0
+    }
+
+    fn holds_record(&self) -> bool {
+        self.facts().holds & HOLDS_RECORD != 0
     }
 
     /// Whether the type is a function, under any notes.

@@ -49,6 +49,7 @@ enum Val<'a> {
 
 type Env<'a> = Vec<(&'a str, Val<'a>)>;
 
+#[derive(Clone)]
 enum Exit<'a> {
     /// An error. One from an arm passes everything inside the `handle` numbered `beyond`.
     Error {
@@ -68,7 +69,7 @@ struct Evaluator<'a> {
     calls: usize,
     handlers: Vec<(u32, &'a [HandlerArm], Env<'a>)>,
     handles: u32,
-    defined: HashMap<&'a str, Val<'a>>,
+    defined: HashMap<&'a str, Evaluated<'a>>,
     prefs: HashMap<Text, Value>,
     trace: Vec<Requested>,
 }
@@ -184,10 +185,10 @@ impl<'a> Evaluator<'a> {
             Some(ItemKind::Secret) => Val::Data(Value::Secret(name.into())),
             Some(ItemKind::Let { value, .. }) => {
                 if !self.defined.contains_key(name) {
-                    let value = self.eval(value, &Vec::new())?;
+                    let value = self.eval(value, &Vec::new());
                     self.defined.insert(name, value);
                 }
-                self.defined[name].clone()
+                self.defined[name].clone()?
             }
             _ => named(name, []),
         })
