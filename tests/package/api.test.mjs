@@ -357,3 +357,50 @@ test("a resumed run does not write over what another run has stored since", asyn
   assert.equal((await go(second)).status, "done");
   assert.match(await store.read(), /\b21\b/);
 });
+
+test("a run reads its input when it is called, even if a store must open first", async () => {
+  const [program, input] = [compile("flow main(x: { n: Int }) = x.n"), {}];
+  const runs = ["journal", "store"].map((option, n) =>
+    program.run(Object.assign(input, { n }), { [option]: memoryStore() }),
+  );
+  input.n = 9;
+  assert.deepEqual(
+    (await Promise.all(runs)).map(({ value }) => value),
+    [0, 1],
+  );
+});
+
+test("whatever a host's own store throws is an error of the kind `store`", async () => {
+  const cause = new Error("the disk is full");
+  const broken = () => Promise.reject(cause);
+  const working = { read: async () => "", acquire: async () => ({ append: broken, release() {} }) };
+  for (const journal of [working, { ...working, read: broken }, { ...working, acquire: broken }]) {
+    await assert.rejects(compile("let main = 1").run(undefined, { journal }), {
+      kind: "store",
+      cause,
+    });
+  }
+});
+
+test("an error reports the proved `followed_by` that it leaves unmet", async () => {
+  const source = `tool lock: Str -> Unit\ntool unlock: Str -> Unit\ntool work: Str -> Unit
+    flow main(x: Str) ~ lock followed_by unlock = lock(x); work(x); unlock(x)`;
+  assert.equal(check(source).policies[0].verdict, "proved");
+  const tools = { lock() {}, unlock() {}, work: () => Promise.reject(new Error("no")) };
+  assert.deepEqual((await compile(source).run("a", { tools })).unmet, ["lock followed_by unlock"]);
+});
+
+test("a top-level value that fails or is cancelled never repeats an irreversible call", async () => {
+  for (const [value, first] of [
+    ['send("a") + fail("no")', "v"],
+    ['send("a")', 'Fst(Pair(\\_. v, \\x. look(x) + fail("no"))(x))'],
+  ]) {
+    const program = compile(`tool send: Str -> Str\ntool look: Str -> Str readonly\nlet v = ${value}
+      handler caught { fail(_) => finish "!" }
+      flow main(x: Str) = (handle ${first} with caught) + (handle v with caught)`);
+    const sent = [];
+    const send = (text) => new Promise((done) => setTimeout(done, sent.push(text), text));
+    const outcome = await program.run("x", { tools: { send, look: (text) => text } });
+    assert.deepEqual([outcome.value, sent], ["!!", ["a"]]);
+  }
+});

@@ -82,7 +82,8 @@ test("a store that throws stops its own run, and is released", async () => {
   const store = memoryStore();
   const acquire = async () => ({ ...(await store.acquire()), append: overflow });
   const other = program.run("y", host);
-  await assert.rejects(program.run("x", { ...host, journal: { ...store, acquire } }), RangeError);
+  const failing = program.run("x", { ...host, journal: { ...store, acquire } });
+  await assert.rejects(failing, ({ cause }) => cause instanceof RangeError);
   assert.equal((await program.run("x", { ...host, journal: store })).value, expected("x"));
   assert.equal((await other).value, expected("y"));
 });

@@ -232,3 +232,53 @@ test("a reply streams in colour on a terminal, in the format that is asked for",
   assert.deepEqual([stdout, seen[0].url, seen[0].body.stream], ["Hello\n", "/v1/responses", true]);
   assert(stderr.includes("main \x1b[2mHel\x1b[22m\x1b[2mlo\x1b[22m\n"), stderr);
 });
+
+test("each of several grants holds, and no other value is dropped", async (t) => {
+  const redexa = cli(t);
+  const grants = ["--grant", "deny(llm)", "--grant", "allow(llm)"];
+  const denied = await redexa(["run", "hello.rdx", "Hi", "--mock", ...grants]);
+  assert.match(denied.stderr, /denied by `deny\(llm\)`/);
+  const twice = await redexa(["run", "same.rdx", "Hi", "--journal", "a", "--journal", "b"]);
+  assert.equal(twice.status, 2);
+  assert.match(twice.stderr, /--journal is given twice/);
+});
+
+test("a mock's run and a real one are never mixed in a journal", async (t) => {
+  const redexa = cli(t, {
+    "pay.rdx": "tool refund: Int -> Str\nflow main(n: Int) = refund(approve(n))",
+  });
+  await redexa(["run", "pay.rdx", "5", "--tools", "tools.mjs", "--journal", "real.jsonl"]);
+  const dry = await redexa(["resume", "real.jsonl", "--approve", "0", "--mock"]);
+  assert.equal(dry.status, 0);
+  assert.match(dry.stderr, /dry run/);
+  const real = await redexa(["resume", "real.jsonl", "--approve", "0", "--tools", "tools.mjs"]);
+  assert.deepEqual([real.stdout, real.stderr], ["refunded 5\n", ""]);
+
+  await redexa(["run", "refund.rdx", "Hi", "--mock", "--journal", "mock.jsonl"]);
+  const mixed = await redexa(["resume", "mock.jsonl", "--approve", "1", "--model", "small"]);
+  assert.deepEqual([mixed.status, /began under --mock/.test(mixed.stderr)], [2, true]);
+  for (const words of [
+    ["resume", "mock.jsonl", "--approve", "1"],
+    ["replay", "mock.jsonl"],
+  ]) {
+    const { status, stderr } = await redexa(words);
+    assert.deepEqual([status, stderr], [0, "mock: no model was called\n"]);
+  }
+});
+
+test("a tool that prints, and never answers, leaves the JSON whole", async (t) => {
+  const redexa = cli(t, {
+    "pay.rdx": "tool refund: Int -> Str\nlet main = refund",
+    "stuck.mjs": 'export const refund = () => new Promise(() => console.log("working"));',
+  });
+  const { status, stdout, stderr } = await redexa([
+    "run",
+    "pay.rdx",
+    "5",
+    "--tools",
+    "stuck.mjs",
+    "--json",
+  ]);
+  assert.deepEqual([status, JSON.parse(stdout).waiting[0].reason], [3, "in_doubt"]);
+  assert.equal(stderr, "working\n");
+});

@@ -8,7 +8,7 @@ import { Engine, newRunId, type Templates } from "./run/engine.js";
 import { post } from "./run/inbox.js";
 import { runOptions, settingsJson } from "./run/options.js";
 import { type StepOptions, Stepper } from "./run/stepper.js";
-import { isStore, type Storage, withStorage } from "./run/storage.js";
+import { isStore, withStorage } from "./run/storage.js";
 import { type RunStream, stream } from "./run/stream.js";
 import type { Outcome, RunOptions, Signature, Untyped } from "./run/types.js";
 import type { Needs } from "./shapes.js";
@@ -60,9 +60,7 @@ export class Program<S extends Signature = Untyped> {
   run(input?: S["input"], options: RunOptions<S["tools"]> = {}): Promise<Outcome<S["output"]>> {
     try {
       checkOptions(options, OPTIONS);
-      if (options.journal || isStore(options.store)) {
-        return withStorage(options, (storage) => this.#runStored(input, options, storage));
-      }
+      if (options.journal || isStore(options.store)) return this.runStored(input, options);
       const start = this.#starter(input, options, options.store);
       const engine = new Engine(start(), input, this.#templates, start).admit(options, this.#needs);
       return new Driver(engine, options).advance() as Promise<Outcome>;
@@ -88,10 +86,17 @@ export class Program<S extends Signature = Untyped> {
     return new Stepper(this.#starter(input, options, options.store), input, options, this.#needs);
   }
 
-  #runStored(input: unknown, options: RunOptions<object>, storage: Storage) {
-    storage.expectNoJournal();
-    const handle = this.#starter(input, options, storage.regions)(newRunId());
-    return storage.drive(new Engine(handle, input, this.#templates).admit(options, this.#needs));
+  /** @internal */
+  runStored(input: unknown, given: RunOptions<object>, id = newRunId()): Promise<Outcome> {
+    // What the caller passed is read now, since it may change while the stores open.
+    const options = { ...given };
+    const start = this.#starter(input, options, isStore(options.store) ? undefined : options.store);
+    return withStorage(options, (storage) => {
+      storage.expectNoJournal();
+      const { regions } = storage;
+      const handle = start(id, regions && argumentJson("store", regions));
+      return storage.drive(new Engine(handle, input, this.#templates).admit(options, this.#needs));
+    });
   }
 
   /** A way to start this run, as often as needed. Given an id, the run keeps a journal. */
@@ -99,13 +104,13 @@ export class Program<S extends Signature = Untyped> {
     input: unknown,
     options: RunOptions<object>,
     regions: unknown,
-  ): (id?: string) => RunHandle {
+  ): (id?: string, store?: string) => RunHandle {
     const settings = settingsJson(options);
     const isText = typeof input === "string";
     const argument = isText ? input : argumentJson("input", input);
-    const store = regions === undefined ? undefined : argumentJson("store", regions);
+    const initial = regions === undefined ? undefined : argumentJson("store", regions);
     const now = Date.now();
-    return (id) =>
+    return (id, store = initial) =>
       attempt(() => this.handle.start(settings, isText, post(argument), store, id, now));
   }
 }

@@ -28,7 +28,9 @@ export async function attend(
   start: (host: Host) => Promise<Outcome>,
 ): Promise<number> {
   const [progress, controller] = [new Progress(), new AbortController()];
-  for (const name of ["SIGINT", "SIGTERM"]) process.once(name, () => controller.abort());
+  // Node is about to exit when a tool's promise can never settle.
+  for (const name of ["SIGINT", "SIGTERM", "beforeExit"])
+    process.once(name, () => controller.abort());
   const outcome = await start({
     signal: controller.signal,
     onEvent: showsProgress(display) ? progress.onEvent : undefined,

@@ -23,7 +23,11 @@ an error. With --json, one program gives its report, and several give a list.`,
     strict: { help: "Reject a clause that is not proved" },
     model: { value: "NAME", help: "Price the agents that name no model as this one" },
     prices: PRICES_OPTION,
-    allow: { value: "CODES", help: "Leave out these warnings and notes, such as L010,L030" },
+    allow: {
+      value: "CODES",
+      many: true,
+      help: "Leave out these warnings and notes, such as L010,L030",
+    },
     "deny-warnings": { help: "Exit with 1 if there is a warning, too" },
     sarif: { help: "Print the findings as SARIF" },
     derivations: { help: "Print each definition's typing derivation" },
@@ -35,7 +39,7 @@ an error. With --json, one program gives its report, and several give a list.`,
       model,
       prices: await readPrices(prices),
       derivations,
-      allow: allow?.split(/[\s,]+/),
+      allow: allow?.flatMap((codes) => codes.split(/[\s,]+/)),
     };
     const checked = [];
     for (const given of paths) {

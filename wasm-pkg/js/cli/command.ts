@@ -75,13 +75,23 @@ export function parse(name: string, command: Command, args: string[]) {
       args,
       options: Object.fromEntries(options),
       allowPositionals: true,
+      tokens: true,
     });
+    refuseRepeats(command.options, parsed.tokens);
     const values = parsed.values as Values<Options>;
     if (!values.help) countOperands(command.operands.split(" "), parsed.positionals);
     return { values, positionals: parsed.positionals };
   } catch (error) {
     throw misuse(`${messageOf(error)}\nSee \`redexa ${name} --help\`.`);
   }
+}
+
+/** Otherwise the last value would win, and an earlier one be dropped in silence. */
+function refuseRepeats(options: Options, tokens: { kind: string; name?: string }[]) {
+  const names = tokens.flatMap(({ name }) => name ?? []);
+  const isSingle = (name: string) => options[name]?.value && !options[name].many;
+  const repeated = names.find((name, at) => isSingle(name) && names.indexOf(name) < at);
+  if (repeated) throw new Error(`--${repeated} is given twice, but takes one value`);
 }
 
 function countOperands(expected: string[], given: string[]) {

@@ -1,4 +1,5 @@
 // The host that a command line describes: its model, tools, secrets and budget.
+import { Console } from "node:console";
 import { resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { anthropic, openai, openaiResponses } from "../endpoints.js";
@@ -39,6 +40,8 @@ const APIS = { openai, responses: openaiResponses, anthropic };
 
 /** The run's options. */
 export async function hostOf(values: HostValues): Promise<RunOptions> {
+  // What a tool prints must not get into the JSON.
+  if (values.json) globalThis.console = new Console(process.stderr);
   const limits = pairs(
     "--budget",
     values.budget?.flatMap((list) => list.split(",")),
@@ -67,8 +70,13 @@ export function pairs(option: string, given: string[] = []): [string, string][] 
   });
 }
 
+/** The name of an option that asks for a real endpoint, if any is given. */
+export function endpointFlag(values: HostValues): string | undefined {
+  return ["model", "api", "base-url", "key-env"].find((name) => name in values);
+}
+
 function modelOf(values: HostValues): Model | undefined {
-  const real = (["model", "api", "base-url", "key-env"] as const).find((name) => name in values);
+  const real = endpointFlag(values);
   if (values.mock) {
     if (real) throw misuse(`--mock calls no endpoint, so it can't be used with --${real}`);
     const replies: Record<string, string[]> = Object.create(null);

@@ -3,19 +3,22 @@
 import { attempt, fromJson } from "../boundary.js";
 import { misuse } from "../error.js";
 import { compile, type Program } from "../program.js";
+import { newRunId } from "../run/engine.js";
 import * as journals from "../run/resume.js";
 import type { Schedule } from "../shapes.js";
 import { fileStore } from "../stores/file.js";
 import { attend, report, showsProgress } from "./attend.js";
 import { command, numberOption } from "./command.js";
 import { expectFile, PRICES_OPTION, readJson, readPrices, readText } from "./files.js";
-import { HOST_OPTIONS, hostOf, pairs } from "./host.js";
+import { endpointFlag, HOST_OPTIONS, hostOf, pairs } from "./host.js";
 import { readSource } from "./programs.js";
 import { Progress } from "./progress.js";
 import { note } from "./terminal.js";
 
 /** The budget of a mock's run that has no bound. */
 const MOCK_CALLS = 100;
+/** How the id of a recorded mock run starts, so that it is never taken for a real one. */
+const MOCK_ID = "mock-";
 
 /** `redexa run`. */
 export const run = command({
@@ -27,7 +30,11 @@ endpoint: --model, --api or --base-url. Approvals are asked on a terminal, and e
   options: {
     ...HOST_OPTIONS,
     journal: { value: "FILE", help: "Record the run in this new file, to resume or replay it" },
-    grant: { value: "SPEC", help: "A spec that the run must keep, such as 'deny(Email)'" },
+    grant: {
+      value: "SPEC",
+      many: true,
+      help: "A spec that the run must keep, such as 'deny(Email)'",
+    },
     prices: PRICES_OPTION,
     timeout: { value: "SECONDS", help: "The most that one call may take" },
     schedule: { value: "NAME", help: "concurrent (the default) or sequential" },
@@ -42,7 +49,7 @@ endpoint: --model, --api or --base-url. Approvals are asked on a terminal, and e
     const { grant, journal, prices, schedule, timeout } = values;
     const options = {
       ...(await hostOf(values)),
-      grant,
+      grant: grant?.join("\n& "),
       journal: journal === undefined ? undefined : fileStore(journal),
       prices: await readPrices(prices),
       schedule: schedule as Schedule | undefined,
@@ -53,7 +60,11 @@ endpoint: --model, --api or --base-url. Approvals are asked on a terminal, and e
       options.budget = { calls: MOCK_CALLS };
     }
     const input = await inputFor(program, given, values.mock);
-    return attend(values, journal, (host) => program.run(input, { ...options, ...host }));
+    return attend(values, journal, async (host) =>
+      values.mock && journal !== undefined
+        ? program.runStored(input, { ...options, ...host }, MOCK_ID + newRunId())
+        : program.run(input, { ...options, ...host }),
+    );
   },
 });
 
@@ -77,8 +88,14 @@ export const resume = command({
     "redexa resume run.jsonl --approve 1 --model gpt-4o-mini --tools tools.mjs",
     "redexa resume run.jsonl --budget calls=50 --mock",
   ],
-  async run([path = ""], values) {
+  async run([path = ""], flags) {
     await expectFile(path);
+    const text = await fileStore(path).read();
+    const wasMock = isMockRun(text);
+    const endpoint = endpointFlag(flags);
+    if (wasMock && endpoint)
+      throw misuse(`this run began under --mock, so it takes no --${endpoint}`);
+    const values = { ...flags, mock: flags.mock || wasMock };
     const given: (readonly [string, journals.Answer])[] = [
       ...(values.approve ?? []).map((id) => [id, true] as const),
       ...(values.reject ?? []).map((id) => [id, false] as const),
@@ -89,7 +106,13 @@ export const resume = command({
     ];
     const answers = Object.fromEntries(given);
     if (Object.keys(answers).length < given.length) throw misuse("a request is answered twice");
-    const options = { ...(await hostOf(values)), answers };
+    const options = { ...(await hostOf(values)), answers, mockTools: wasMock };
+    // With no real tool, nothing happens that a real run's journal or store should remember.
+    if (values.mock && !wasMock && values.tools === undefined) {
+      note("mock:", "yellow", `this is a dry run, so ${path} is left as it is`);
+      const dry = { ...options, mockTools: true, store: undefined };
+      return attend(values, undefined, (host) => journals.resume(text, { ...dry, ...host }));
+    }
     return attend(values, path, (host) =>
       journals.resume(fileStore(path), { ...options, ...host }),
     );
@@ -111,9 +134,14 @@ export const replay = command({
     const program =
       values.program === undefined ? undefined : compile(await readSource(values.program));
     const onEvent = showsProgress(values) ? new Progress().onEvent : undefined;
-    return report(await journals.replay(journal, { program, onEvent }), values, path);
+    const outcome = await journals.replay(journal, { program, onEvent });
+    return report(outcome, { ...values, mock: isMockRun(journal) }, path);
   },
 });
+
+function isMockRun(journal: string): boolean {
+  return /^\s*\{"redexa":\d+,"run":"([^"]*)/.exec(journal)?.[1]?.startsWith(MOCK_ID) ?? false;
+}
 
 /** The input, read as the program's type calls for. A mock run makes one up if there is none. */
 async function inputFor({ handle }: Program, given: string | undefined, isMock = false) {

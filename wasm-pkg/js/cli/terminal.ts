@@ -34,7 +34,7 @@ export function printResult(text: string) {
 
 /** Prints a value as JSON. The escapes of `safe` are JSON's own, so the value is unchanged. */
 export function printJson(value: unknown) {
-  console.log(safe(toJson(value, 2)));
+  process.stdout.write(`${safe(toJson(value, 2))}\n`);
 }
 
 /** Prints a line about the work, away from its product. */

@@ -4,7 +4,7 @@ import { misuse, RedexaError } from "../error.js";
 import { checkOptions, optionKinds } from "../options.js";
 import type { Program } from "../program.js";
 import type { Repeat } from "../shapes.js";
-import type { Store } from "../stores/store.js";
+import { type Store, storing } from "../stores/store.js";
 import { forkJournal, replayJournal, resumeJournal } from "../wasm.js";
 import { Driver } from "./driver.js";
 import { Engine, newRunId } from "./engine.js";
@@ -58,13 +58,13 @@ export async function resume(
       "a run that is resumed from a store goes on writing to it, so it takes no `journal`",
     );
   }
+  const [settings, answers] = [
+    settingsJson(options),
+    argumentJson("answer", options.answers ?? {}),
+  ];
   return withStorage(isKept ? { ...options, journal } : options, async (storage) => {
     if (!isKept) storage.expectNoJournal();
     const text = isKept ? unlessEmpty(storage.recorded) : await journalText(journal);
-    const [settings, answers] = [
-      settingsJson(options),
-      argumentJson("answer", options.answers ?? {}),
-    ];
     const handle = attempt(() => resumeJournal(text, settings, answers, Date.now()));
     const engine = new Engine(handle).admit(options);
     try {
@@ -99,13 +99,11 @@ export async function fork(journal: string | Store, options: ForkOptions): Promi
   if (at === undefined) throw misuse("`at` must be the id of the request to fork at");
   if ("store" in options && options.store)
     throw misuse("a fork has the memory of the run that it is from");
+  const settings = settingsJson(options);
+  const given = reply === undefined ? undefined : argumentJson("reply", reply);
   const text = await journalText(journal);
   return withStorage(options, async (storage) => {
     storage.expectNoJournal();
-    const [settings, given] = [
-      settingsJson(options),
-      reply === undefined ? undefined : argumentJson("reply", reply),
-    ];
     const handle = attempt(() => forkJournal(text, settings, at, given, newRunId(), Date.now()));
     const engine = new Engine(handle).admit(options);
     try {
@@ -126,7 +124,7 @@ function unconfirmed(repeats: Repeat[]): Error {
 }
 
 async function journalText(journal: string | Store): Promise<string> {
-  if (isStore(journal)) return unlessEmpty(await journal.read());
+  if (isStore(journal)) return unlessEmpty(await storing("read the journal", () => journal.read()));
   if (typeof journal === "string") {
     if (!/^[^{\n]+$/.test(journal)) return journal;
     const message = "line 1 is not a journal's header; to name a file, pass `fileStore(path)`";

@@ -1,7 +1,7 @@
 // The stores of a run: its journal, and its memory regions. It holds both until it stops.
 import { fromJson, toJson } from "../boundary.js";
 import { messageOf, misuse, RedexaError } from "../error.js";
-import type { Store, StoreWriter } from "../stores/store.js";
+import { type Store, type StoreWriter, storing } from "../stores/store.js";
 import { Driver } from "./driver.js";
 import type { Engine } from "./engine.js";
 import type { Outcome, Regions, RunOptions } from "./types.js";
@@ -49,12 +49,12 @@ export class Storage {
     const { journal, store } = this.options;
     if (journal !== undefined) {
       if (!isStore(journal)) throw misuse("`journal` must be a store, such as `fileStore(path)`");
-      this.#journal = await journal.acquire();
-      this.recorded = await journal.read();
+      this.#journal = await acquire(journal, "the journal");
+      this.recorded = await storing("read the journal", () => journal.read());
     }
     if (isStore(store)) {
-      this.#memory = await store.acquire();
-      this.#saved = readSaved(await store.read());
+      this.#memory = await acquire(store, "the store");
+      this.#saved = readSaved(await storing("read the store", () => store.read()));
     }
   }
 
@@ -66,9 +66,9 @@ export class Storage {
     }
   }
 
-  /** The regions that a new run starts with. */
-  get regions(): unknown {
-    return this.#saved ? this.#saved.regions : this.options.store;
+  /** The regions in the store, if there is one. */
+  get regions(): Regions | undefined {
+    return this.#saved?.regions;
   }
 
   /** Refuses to write a new journal over an old one. */
@@ -105,13 +105,21 @@ export class Storage {
         if (toJson(regions) !== toJson(this.#saved.regions)) await this.#memory?.replace(text);
       } catch (error) {
         // The run has had its effects, so its outcome must not be lost with its memory.
-        throw Object.assign(new RedexaError("store", messageOf(error), { cause: error }), {
-          outcome,
-        });
+        throw Object.assign(error as RedexaError, { outcome });
       }
     }
     return outcome;
   }
+}
+
+/** A host's own store may throw anything, and the caller is promised a `RedexaError`. */
+async function acquire(store: Store, name: string): Promise<StoreWriter> {
+  const writer = await storing(`open ${name}`, () => store.acquire());
+  return {
+    append: (text, durable) => storing(`write ${name}`, () => writer.append(text, durable)),
+    replace: (text) => storing(`write ${name}`, () => writer.replace(text)),
+    release: () => storing(`release ${name}`, () => writer.release()),
+  };
 }
 
 function readSaved(text: string): Saved {

@@ -1,8 +1,7 @@
 import type { FileHandle } from "node:fs/promises";
-import { messageOf, RedexaError } from "../error.js";
 import { lockFile } from "./file-lock.js";
 import { builtin, hasCode } from "./node.js";
-import { conflict, type Store, type StoreWriter } from "./store.js";
+import { conflict, type Store, type StoreWriter, storing } from "./store.js";
 
 /** Journals hold prompts and replies, so only their owner may read them. */
 const PRIVATE = 0o600;
@@ -11,18 +10,9 @@ const PRIVATE = 0o600;
 export function fileStore(path: string): Store {
   const absolute = builtin("node:path").resolve(path);
   return {
-    read: () => attempt("read", path, () => readText(absolute)),
-    acquire: () => attempt("open", path, async () => acquire(await realPath(absolute), path)),
+    read: () => storing(`read \`${path}\``, () => readText(absolute)),
+    acquire: () => storing(`open \`${path}\``, async () => acquire(await realPath(absolute), path)),
   };
-}
-
-async function attempt<T>(verb: string, name: string, act: () => Promise<T>): Promise<T> {
-  try {
-    return await act();
-  } catch (cause) {
-    if (cause instanceof RedexaError) throw cause;
-    throw new RedexaError("store", `could not ${verb} \`${name}\`: ${messageOf(cause)}`, { cause });
-  }
 }
 
 async function unlessMissing<T>(pending: Promise<T>): Promise<T | undefined> {
@@ -83,7 +73,7 @@ async function acquire(path: string, name: string): Promise<StoreWriter> {
 
   return {
     append: (text, durable) =>
-      attempt("write", name, async () => {
+      storing(`write \`${name}\``, async () => {
         if (!file) {
           file = await open(path, "a", PRIVATE);
           await syncFolder(path);
@@ -96,7 +86,7 @@ async function acquire(path: string, name: string): Promise<StoreWriter> {
         await expectSize(file);
       }),
     replace: (text) =>
-      attempt("write", name, async () => {
+      storing(`write \`${name}\``, async () => {
         await close();
         const draft = `${path}.${crypto.randomUUID()}.tmp`;
         await builtin("node:fs/promises").writeFile(draft, text, { mode: PRIVATE, flush: true });

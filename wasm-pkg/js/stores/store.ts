@@ -1,4 +1,4 @@
-import { RedexaError } from "../error.js";
+import { messageOf, RedexaError } from "../error.js";
 
 /** A place for one text that outlives a run: a journal, or the contents of memory regions. */
 export interface Store {
@@ -24,4 +24,14 @@ export interface StoreWriter {
 /** The error for a store that has another writer. */
 export function conflict(name: string): RedexaError {
   return new RedexaError("conflict", `${name} is in use by another run`);
+}
+
+/** Does a store's work. Whatever that throws becomes an error of the kind `store`. */
+export async function storing<T>(work: string, act: () => T | PromiseLike<T>): Promise<T> {
+  try {
+    return await act();
+  } catch (cause) {
+    if (cause instanceof RedexaError) throw cause;
+    throw new RedexaError("store", `could not ${work}: ${messageOf(cause)}`, { cause });
+  }
 }
