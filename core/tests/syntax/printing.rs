@@ -112,3 +112,12 @@ fn any_text_prints_as_a_string_with_that_value() {
         assert_eq!(format(&printed).unwrap(), printed);
     }
 }
+
+#[test]
+fn formatting_never_writes_what_cannot_be_read() {
+    let text = format!("let x = 1\nlet deep = {}x\nlet main = x\n", "-".repeat(64));
+    assert!(parse(&text, 0).diagnostics.is_empty());
+    let problem = &format(&text).unwrap_err()[0];
+    assert_eq!(problem.message, "once formatted, this is nested more than 100 levels deep");
+    assert_eq!(&text[problem.span.start as usize..problem.span.end as usize], "deep");
+}

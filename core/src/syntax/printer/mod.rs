@@ -50,7 +50,7 @@ pub fn print_spec(spec: &SpecExpr) -> String {
 }
 
 /// Lays a program out in the standard way. Comments, blank lines between things, and the spelling
-/// of literals are kept. A text with syntax errors is refused.
+/// of literals are kept. A text with syntax errors is refused, and so is one that would get any.
 pub fn format(text: &str) -> Result<String, Vec<Diagnostic>> {
     let parsed = parse(text, 0);
     if !parsed.diagnostics.is_empty() {
@@ -79,7 +79,13 @@ pub fn format(text: &str) -> Result<String, Vec<Diagnostic>> {
     parts.push(printer.leading(text.len() as u32));
     let mut formatted = String::from(Doc::from_iter(parts).layout().trim_end());
     formatted.extend((!formatted.is_empty()).then_some('\n'));
-    Ok(formatted)
+    // Brackets that it adds for clarity can take a text past the limit on nesting.
+    let again = parse(&formatted, 0);
+    let Some(problem) = again.diagnostics.into_iter().next() else { return Ok(formatted) };
+    let whole = again.module.items.iter().take_while(|item| item.span.end <= problem.span.start);
+    let span = items.get(whole.count()).map(|item| item.name.span).unwrap_or_default();
+    let message = alloc::format!("once formatted, {}", problem.message);
+    Err([Diagnostic { span, message, related: Vec::new(), ..problem }].into())
 }
 
 #[derive(Default)]
