@@ -78,6 +78,10 @@ fn config(sources: &Sources, ending: &str) -> Result<(), String> {
     checked.diagnostics.retain(|found| found.severity == Severity::Error);
     let program = checked.program.ok_or_else(|| render(sources, &checked.diagnostics, false))?;
     let printed = play::reprinted(sources)?;
+    // A journal holds the masked text, and must resume as the same program.
+    if play::reprinted(&program.sources)?.sources != printed.sources {
+        return Err("masking its credentials changes the program".into());
+    }
     let input = program.input.iter().flatten().next().ok_or("`main` takes no input")?;
     for seed in 0..3 {
         let (input, mock) = (input.sample(seed), Mock::new(seed));
