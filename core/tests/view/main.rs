@@ -1,5 +1,6 @@
 //! The graph of a program, its text forms, its layout, and the trail of a run through it.
 
+mod completion;
 mod drawing;
 mod fold;
 mod stepping;
