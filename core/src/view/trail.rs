@@ -50,6 +50,13 @@ impl Trail {
     /// Adds the run's next step.
     pub fn follow(&mut self, graph: &Graph, step: &Transition) {
         let latest = self.nodes.last().copied().unwrap_or(0);
+        // Each item of a `Map`, which heads a group, is a new branch along the same edge.
+        let part = &graph.parts[latest];
+        let is_map = part.kind == Kind::Construct
+            && part.parent.is_some_and(|parent| graph.parts[parent].kind == Kind::Group);
+        if is_map && !self.cursors.contains_key(&step.branch) {
+            self.arrivals[latest] = Some(self.nodes.len() - 1);
+        }
         let cursor = self.cursors.entry(step.branch).or_insert(latest);
         let mut moved = false;
         for term in [step.site, step.term] {

@@ -110,3 +110,12 @@ fn a_failed_run_does_not_reach_the_result() {
         "input -> Guard ≤ 1; Guard ≤ 1 -> a; a -> ok",
     );
 }
+
+#[test]
+fn the_edge_into_a_map_is_taken_for_each_item() {
+    check(
+        "flow main(x: Str) = Map(a, 2)([x, x])",
+        &[],
+        "input -> Map ≤ 2; Map ≤ 2 -> a; Map ≤ 2 -> a; a -> result",
+    );
+}
