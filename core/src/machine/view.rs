@@ -6,9 +6,11 @@ use alloc::vec::Vec;
 
 use serde::Serialize;
 
+use super::census::{BRANCH_BYTES, MAX_HELD, SLOT_BYTES};
 use super::premises::operands;
 use super::thread::{Control, Exit, Frame, Thread};
 use super::{Cost, Machine, Rule, Transition};
+use crate::diagnostic::is_unprintable;
 use crate::program::{ActionId, ActionKind, Program, Term, Turn};
 use crate::source::Span;
 use crate::types::Type;
@@ -125,6 +127,42 @@ pub(super) fn shorten(text: &str) -> String {
     }
 }
 
+impl Program {
+    /// The start of a piece of source, with the characters that a config wrote as `\u95EE` put back.
+    pub(crate) fn legible(source: &str) -> String {
+        let mut rest = &source[..source.floor_char_boundary(8 * WIDTH)];
+        let mut text = String::new();
+        while let Some(next) = rest.chars().next() {
+            // Outside a string, a backslash starts a function.
+            let escape = unescape(rest).filter(|it| text.contains('"') && !is_unprintable(it.0));
+            let plain = if rest.starts_with("\\\\") { 2 } else { next.len_utf8() };
+            match escape {
+                Some((character, _)) => text.push(character),
+                None => text += &rest[..plain],
+            }
+            rest = &rest[escape.map_or(plain, |it| it.1)..];
+        }
+        text
+    }
+}
+
+/// The character beyond ASCII whose JSON or YAML escape starts a text, and that escape's length.
+fn unescape(text: &str) -> Option<(char, usize)> {
+    let code = |from: usize, to: usize| u32::from_str_radix(text.get(from..to)?, 16).ok();
+    let (code, length) = match text.get(..2)? {
+        "\\x" => (code(2, 4)?, 4),
+        "\\U" => (code(2, 10)?, 10),
+        "\\u" => match (code(2, 6)?, text.get(6..8), code(8, 12)) {
+            (high @ 0xd800..0xdc00, Some("\\u"), Some(low @ 0xdc00..0xe000)) => {
+                (0x10000 + ((high - 0xd800) << 10) + (low - 0xdc00), 12)
+            }
+            (code, ..) => (code, 6),
+        },
+        _ => return None,
+    };
+    Some((char::from_u32(code).filter(|it| !it.is_ascii())?, length))
+}
+
 impl Transition {
     /// The transition in words.
     pub fn describe(&self, program: &Program) -> Step {
@@ -160,6 +198,25 @@ impl Machine {
     /// The value that the first branch is returning, if it is returning one.
     pub fn returning(&self) -> Option<&Value> {
         if let Control::Return(value) = &self.threads[0].control { Some(value) } else { None }
+    }
+
+    /// About how many bytes a copy takes for itself, and how many of data it has in reach.
+    pub(crate) fn footprint(&mut self) -> (u64, u64) {
+        // A census leaves its count in the allowance, which a replay must find as it was.
+        let allowance = self.allowance;
+        self.take_census();
+        let held = MAX_HELD - core::mem::replace(&mut self.allowance, allowance);
+        let thread = |(_, it): (_, &Thread)| {
+            let results = it.fork.as_ref().map_or(0, |fork| fork.results.len());
+            BRANCH_BYTES + size_of_val(&*it.frames) + (it.operands.len() + results) * SLOT_BYTES
+        };
+        let (threads, store) = (self.threads.iter().map(thread).sum::<usize>(), self.store());
+        (threads as u64 + u64::from(store.bytes()), held.into())
+    }
+
+    /// The bytes of data that may be made before the next census. It falls as they are.
+    pub(crate) fn allowance(&self) -> u32 {
+        self.allowance
     }
 
     fn branch(&self, id: u32, thread: &Thread) -> Branch {
@@ -399,10 +456,7 @@ impl Machine {
         let (program, whole) = (self.program(), self.program().span(term));
         let line = |span| {
             let text = program.sources.text(span);
-            text[..text.floor_char_boundary(8 * WIDTH)]
-                .split_whitespace()
-                .collect::<Vec<_>>()
-                .join(" ")
+            Program::legible(text).split_whitespace().collect::<Vec<_>>().join(" ")
         };
         let Some(hole) = hole.map(|hole| program.span(hole)) else { return shorten(&line(whole)) };
         let (before, after) =

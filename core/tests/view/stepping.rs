@@ -10,7 +10,7 @@ use redexa_core::machine::excerpt;
 use redexa_core::program::Program;
 use redexa_core::run::{self, Poll, Run, Settings, Start, Timeline, Transition};
 use redexa_core::value::Value;
-use redexa_core::view::Typing;
+use redexa_core::view::{Graph, Typing};
 
 use crate::program;
 
@@ -38,6 +38,9 @@ impl Debugged {
                 Err(Poll::Call(ticket)) => {
                     let run = self.timeline.run_mut();
                     let mock = Mock::new(0).script("a", [run::Reply::Text("no".into())]);
+                    let call = r#"{"toolCalls": [{"name": "pay", "arguments": {"sum": 7}}]}"#;
+                    let call = run::Reply::Model(serde_json::from_str(call).unwrap());
+                    let mock = mock.script("clerk", [call]);
                     let reply = mock.reply(run.machine().program(), &run.call(ticket).unwrap());
                     run.reply(ticket, reply, 0);
                 }
@@ -197,4 +200,53 @@ fn an_excerpt_is_the_start_of_the_json() {
         let start: String = value.to_json().chars().take(120).collect();
         assert_eq!(excerpt(&value), start + "…");
     }
+}
+
+#[test]
+fn a_rule_shows_the_argument_of_a_call_that_a_model_chose() {
+    for (spec, rule, premises) in [
+        ("approve >> pay", "C-Perform", r#"action = approve; v = {"sum":7}"#),
+        ("at_most(0, pay)", "C-Tool", r#"tool = pay; v = {"sum":7}"#),
+    ] {
+        let source = format!(
+            "tool pay: {{ sum: Int }} -> Unit\nagent clerk {{ tools: [pay] }}\nspec S = {spec}\n\
+             flow main(x: Str) -> Str ~ S = clerk(x)"
+        );
+        assert_eq!(Debugged::of(program(&source)).step_to(rule).premises(), premises);
+    }
+}
+
+#[test]
+fn snapshots_are_thinned_only_if_they_hold_data_of_their_own() {
+    let run = |next: &str| {
+        let source = format!(
+            "let large = Loop(\\(s: Str). s + s, \\_. false, 24)\n\
+             let idle = Loop(\\(n: Int). n + 1, \\_. false, 600)\n\
+             flow main(x: Str) = Loop(\\(s: Str). (idle(0); {next}), \\_. false, 40)(large(x))"
+        );
+        let mut run = Debugged::of(program(&source));
+        let mut seen = Vec::new();
+        while let Some(step) = run.step() {
+            seen.push(step);
+        }
+        assert!(seen.len() > 30 * 4096 && run.timeline.machine().result().unwrap().is_ok());
+        for step in [100_000, 4095, 4096, 50_001, 90_000, 0] {
+            run.timeline.seek(step);
+            assert_eq!(run.step(), Some(seen[step as usize]));
+        }
+        run.timeline.bytes() >> 20
+    };
+    assert!((200..=256).contains(&run("s + x")));
+    assert!(run("s") < 40);
+}
+
+#[test]
+fn a_label_shows_the_characters_that_its_source_escapes() {
+    let source = r#"let main = a >> (\_. "\u95EE\ud83d\ude00\\u95EE\u202e")"#;
+    let program = program(source);
+    let label = r#"\_. "问😀\\u95EE\u202e""#;
+    let labels: Vec<_> = Graph::of(&program).parts.into_iter().map(|part| part.label).collect();
+    assert!(labels.iter().any(|it| it.contains(label)), "{labels:?}");
+    let mut run = Debugged::of(program);
+    assert!(run.step_to("C-Comp").premises().contains(label));
 }
