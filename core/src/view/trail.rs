@@ -19,8 +19,8 @@ pub struct Trail {
     entries: Vec<Vec<usize>>,
     /// For each node, the last step that came to it along an edge.
     arrivals: Vec<Option<usize>>,
-    /// Where each branch of the run is.
-    cursors: BTreeMap<u32, usize>,
+    /// Where each branch of the run is, and the last node that it came to along an edge.
+    cursors: BTreeMap<u32, (usize, usize)>,
 }
 
 impl Trail {
@@ -50,14 +50,7 @@ impl Trail {
     /// Adds the run's next step.
     pub fn follow(&mut self, graph: &Graph, step: &Transition) {
         let latest = self.nodes.last().copied().unwrap_or(0);
-        // Each item of a `Map`, which heads a group, is a new branch along the same edge.
-        let part = &graph.parts[latest];
-        let is_map = part.kind == Kind::Construct
-            && part.parent.is_some_and(|parent| graph.parts[parent].kind == Kind::Group);
-        if is_map && !self.cursors.contains_key(&step.branch) {
-            self.arrivals[latest] = Some(self.nodes.len() - 1);
-        }
-        let cursor = self.cursors.entry(step.branch).or_insert(latest);
+        let (cursor, arrived) = self.cursors.entry(step.branch).or_insert((latest, latest));
         let mut moved = false;
         for term in [step.site, step.term] {
             // Naming a function is not yet applying it.
@@ -72,14 +65,25 @@ impl Trail {
         if step.rule == Rule::Halt {
             (*cursor, moved) = (graph.exit(graph.parts.len() - 1), true);
         }
-        let node = *cursor;
+        let (node, from) = (*cursor, *arrived);
         self.nodes.push(node);
+        let now = self.nodes.len() - 1;
+        if moved {
+            self.arrive(graph, node, matches!(step.rule, Rule::GuardRetry | Rule::LoopRet));
+            // The items of a `Map` share its edges, so another may have been along this one first.
+            let is_own = |edge: &&usize| graph.edges[**edge].from == from && from < node;
+            if self.arrivals[node] != Some(now)
+                && let Some(edge) = self.entries[node].iter().find(is_own)
+            {
+                self.crossings[*edge].push(now);
+                self.arrivals[node] = Some(now);
+            }
+        }
         // An ended branch's number is used again, by one that starts from its own fork.
         if matches!(step.rule, Rule::PairMid | Rule::PairRet | Rule::Raise) {
             self.cursors.remove(&step.branch);
-        }
-        if moved {
-            self.arrive(graph, node, matches!(step.rule, Rule::GuardRetry | Rule::LoopRet));
+        } else if self.arrivals[node] == Some(now) {
+            self.cursors.insert(step.branch, (node, node));
         }
     }
 

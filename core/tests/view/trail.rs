@@ -112,10 +112,10 @@ fn a_failed_run_does_not_reach_the_result() {
 }
 
 #[test]
-fn the_edge_into_a_map_is_taken_for_each_item() {
+fn the_edges_of_a_map_are_taken_for_each_item() {
     check(
-        "flow main(x: Str) = Map(a, 2)([x, x])",
+        "flow main(x: Str) = Map(a >> b >> c, 2)([x, x])",
         &[],
-        "input -> Map ≤ 2; Map ≤ 2 -> a; Map ≤ 2 -> a; a -> result",
+        "input -> Map ≤ 2; Map ≤ 2 -> a; a -> b; b -> c; Map ≤ 2 -> a; a -> b; b -> c; c -> result",
     );
 }
