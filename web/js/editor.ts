@@ -216,6 +216,8 @@ export class Editor {
     const mousedown = (view: EditorView, line: BlockInfo) => toggleAt(view, line.from);
     const extensions = [
       theme,
+      // CodeMirror would only log a trap in the host, and the page must hear of it.
+      EditorView.exceptionSink.of((error) => reportError(error)),
       marks,
       breakpoints,
       lineNumbers({ domEventHandlers: { mousedown } }),

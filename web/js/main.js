@@ -1,7 +1,9 @@
 // Starts the playground. `playground.js` is wasm-bindgen's, and exists only during a build.
+import { watchForCrash } from "./crash.js";
 import start from "./playground.js";
 import { fetchRest } from "./rest.js";
 
+watchForCrash();
 try {
   const module = fetch(new URL("playground_bg.wasm", import.meta.url));
   // A first visit to the bare address opens an example, which needs none of the rest.
