@@ -59,6 +59,9 @@ pub fn Course(CourseProps { id }: &CourseProps) -> Html {
             <section class="lesson" aria-label="Lesson">
                 {contents(index)}
                 <div class="reading">
+                    if !id.is_empty() && id != lesson.id {
+                        <p class="unmet" role="alert">{"There is no lesson at that address. Here is another."}</p>
+                    }
                     <h2 ref={heading} tabindex="-1">{lesson.title}</h2>
                     {markdown(lesson.text)}
                     <section class="task" aria-label="Task">
