@@ -127,3 +127,17 @@ test("the graph moves only for those who accept motion", async (t) => {
   await page.emulateMedia({ reducedMotion: "no-preference" });
   assert.equal(await animation(), "flow");
 });
+
+test("no arrow of a derivation is broken, and no row of the state is cut", async (t) => {
+  const { page, region, press, result } = await openDebugger(t);
+  await press("Run");
+  await result();
+  const state = region("State").locator(".body");
+  assert(await state.evaluate((it) => it.scrollHeight <= it.clientHeight));
+
+  await region("Before the run").locator("summary").first().click();
+  const arrows = page.getByRole("group", { name: "Derivation" }).getByText("->", { exact: true });
+  await arrows.first().waitFor();
+  const wraps = await arrows.evaluateAll((all) => all.map((it) => getComputedStyle(it).whiteSpace));
+  assert.deepEqual([...new Set(wraps)], ["nowrap"]);
+});

@@ -54,6 +54,7 @@ test("a lesson runs on its script, and a wrong answer is told what happened", as
   const marks = await lesson.getByRole("img").evaluateAll((all) => all.map((it) => it.ariaLabel));
   assert.deepEqual(marks, ["met", "not met"]);
   await press("Restore");
+  await press("Delete");
   await check("it calls extract, but");
 
   // A journal is replayed against the learner's program, and does not take its place.
@@ -97,3 +98,10 @@ for (const [colorScheme, width] of [
     await audit(page);
   });
 }
+
+test("an address that names no lesson says so", async (t) => {
+  const page = await openPage(t, "#course/nope");
+  await page.getByRole("alert").getByText("no lesson at that address").waitFor();
+  await page.getByRole("link", { name: "Next" }).click();
+  await page.getByRole("alert").waitFor({ state: "detached" });
+});

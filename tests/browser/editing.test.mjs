@@ -84,6 +84,10 @@ test("work survives a reload, and opening an example never overwrites it", async
   await editor.waitFor();
   assert.equal(await text(), "// unfinished (");
   await press("Restore");
+  await press("Cancel");
+  assert.equal(await text(), "// unfinished (");
+  await press("Restore");
+  await press("Delete");
   assert.equal(await text(), example);
   await page.getByLabel("Example").selectOption({ index: 0 });
   assert.equal(await text(), DESK);

@@ -102,3 +102,24 @@ test("configs are pasted as files, or as text one file at a time", async (t) => 
   await pick(page, { "huge.yaml": "#".repeat(4_000_001) });
   await page.getByText("at most 4 MB").waitFor();
 });
+
+test("a program opens with an input of its type, and a wrong one is shown an example", async (t) => {
+  const { page, editor, region, press, result } = await openDebugger(t);
+  const input = page.getByRole("textbox", { name: "Input" });
+  await pick(page, { "a.rdx": "flow main(t: { query: Str }) = 1" });
+  await editor.getByText("query").waitFor();
+  await press("Run");
+  assert.equal(await result(), "1");
+  await editor.fill("flow main(n: Int, t: [Bool]) = 2");
+  await press("Run");
+  assert.equal(await result(), "2");
+
+  const sample = await input.inputValue();
+  for (const wrong of ["Hi", "[1]"]) {
+    await input.fill(wrong);
+    await press("Run");
+    await region("Result").getByText(`such as ${sample}`).waitFor();
+  }
+  await editor.fill("flow main(n: Int) = 3");
+  assert.equal(await input.inputValue(), "[1]");
+});

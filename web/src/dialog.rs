@@ -1,8 +1,9 @@
 //! A modal dialog.
 
-use wasm_bindgen::JsCast;
 use web_sys::HtmlDialogElement;
 use yew::prelude::*;
+
+use crate::focus;
 
 #[derive(Properties, PartialEq)]
 pub struct DialogProps {
@@ -17,14 +18,16 @@ pub struct DialogProps {
 pub fn Dialog(DialogProps { title, on_close, children }: &DialogProps) -> Html {
     let dialog = use_node_ref();
     use_effect_with(dialog.clone(), |dialog| {
-        let focused = web_sys::window().and_then(|window| window.document()?.active_element());
+        let focused = focus::holder();
         if let Some(dialog) = dialog.cast::<HtmlDialogElement>() {
             let _ = dialog.show_modal();
         }
         // A dialog that is removed, rather than closed, does not give the focus back.
         move || {
-            let focused = focused.and_then(|it| it.dyn_into::<web_sys::HtmlElement>().ok());
-            yew::platform::spawn_local(async move { drop(focused.map(|it| it.focus())) });
+            yew::platform::spawn_local(async move {
+                focused.map(|it| it.focus());
+                focus::rescue();
+            });
         }
     });
     html! {
@@ -44,6 +47,16 @@ pub fn confirm(title: String, verb: &'static str, body: Html, on_answer: Callbac
                 <button onclick={on_answer.reform(|_| false)}>{"Cancel"}</button>
                 <button class="primary" onclick={on_answer.reform(|_| true)}>{verb}</button>
             </footer>
+        </Dialog>
+    }
+}
+
+/// Says why something was not done.
+pub fn notice(title: &'static str, reason: &'static str, on_close: Callback<()>) -> Html {
+    html! {
+        <Dialog {title} on_close={&on_close}>
+            <p role="alert">{reason}</p>
+            <footer><button class="primary" onclick={on_close.reform(drop)}>{"Close"}</button></footer>
         </Dialog>
     }
 }

@@ -6,6 +6,8 @@ mod address;
 mod course;
 mod debugger;
 mod dialog;
+mod download;
+mod focus;
 mod lab;
 mod menu;
 mod prose;

@@ -4,6 +4,8 @@
 
 pub mod course;
 pub mod draft;
+pub mod input;
+pub mod key;
 pub mod link;
 pub mod reply;
 pub mod script;

@@ -11,6 +11,7 @@ use miniz_oxide::inflate::{TINFLStatus, decompress_to_vec_zlib_with_limit};
 use serde::{Deserialize, Serialize};
 
 use crate::draft::{Draft, TermDraft};
+use crate::key;
 
 /// The version of the format that is written, and the newest that can be read.
 const VERSION: &str = "1";
@@ -20,8 +21,6 @@ pub const MAX_LENGTH: usize = 1_000_000;
 pub const MAX_BYTES: usize = 4_000_000;
 /// The most files that a link may hold.
 pub const MAX_FILES: usize = 200;
-/// A shorter key is a placeholder such as `none`, which a program may well contain.
-const SHORTEST_KEY: usize = 8;
 
 /// What a link opens.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -101,9 +100,7 @@ impl Link {
         if let Link::Program(program) = &mut self {
             program.draft = program.draft.masked();
         }
-        let key = key.trim();
-        let holds_key =
-            |text: &str| (key.len() >= SHORTEST_KEY && text.contains(key)) || looks_keyed(text);
+        let holds_key = |text: &str| key::holds(text, key) || key::looks_keyed(text);
         if self.texts().into_iter().any(holds_key) {
             return Err(LinkError::HoldsKey);
         }
@@ -162,19 +159,4 @@ impl Link {
             }
         }
     }
-}
-
-/// Whether a text has a long word with letters and digits that starts as OpenAI's and Anthropic's
-/// keys do, or follows a name such as `api_key`. A config that does not parse can't be masked.
-fn looks_keyed(text: &str) -> bool {
-    let words = text.split(|c: char| !c.is_ascii_alphanumeric() && !"-_".contains(c));
-    let words = words.filter(|word| !word.is_empty());
-    [""].into_iter().chain(words.clone()).zip(words).any(|(name, word)| {
-        let is_mixed = || word.contains(char::is_numeric) && word.contains(char::is_alphabetic);
-        let is_named = || {
-            let name = name.to_ascii_lowercase();
-            ["key", "secret", "token", "password", "bearer"].iter().any(|it| name.ends_with(it))
-        };
-        word.len() >= 20 && is_mixed() && (word.starts_with("sk-") || is_named())
-    })
 }

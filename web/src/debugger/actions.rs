@@ -10,15 +10,16 @@ use super::editor::open_picked;
 use super::format::{count, plural, pretty};
 use super::parts::{Send, badge, button, fact, note, on_toggle, pane_with, press, text};
 use super::pointing::place;
-use super::session::{Action, KEPT_ACTIONS, Session};
+use super::session::Session;
 use super::settings::Mode;
+use super::trace::{Action, KEPT_ACTIONS, is_rejection};
 use super::{Debugger, charts};
 
 /// The most requests that are listed at once.
 const SHOWN: usize = 30;
 
 impl Debugger {
-    pub(super) fn actions(&self, context: &Context<Self>, send: &Send) -> Html {
+    pub(super) fn actions(&self, send: &Send) -> Html {
         let control = &self.control;
         let tabs = [("Trace", Tab::Trace), ("Waterfall", Tab::Waterfall), ("Cost", Tab::Cost)];
         let tabs = html! {
@@ -77,7 +78,10 @@ fn row(control: &Control, session: &Session, index: usize, send: &Send) -> Html 
     let (action, cursor) = (&session.actions[index], session.cursor());
     let (name, is_open) = (action.name(), control.open.contains(&Fold::Action(index)));
     let is_edited = session.edited.as_ref() == Some(action.id()) && action.has_reply(cursor);
-    let badges = action.events_by(cursor).iter().map(|(_, event)| describe(event.kind));
+    let events = action.events_by(cursor).iter().map(|(_, event)| event);
+    // An approval's `commit` is only that the question was put, so it would mislead beside a no.
+    let is_rejected = events.clone().any(is_rejection);
+    let badges = events.filter(|it| !is_rejected || it.kind != EventKind::Commit).map(describe);
     let badges = badges.chain(is_edited.then_some(("edited", "accent")));
     html! {
         <li class="action" key={index} data-span={place(action.span)} data-action={name.to_string()}>
@@ -91,13 +95,14 @@ fn row(control: &Control, session: &Session, index: usize, send: &Send) -> Html 
 }
 
 /// An event's name and its tint.
-pub fn describe(kind: EventKind) -> (&'static str, &'static str) {
-    match kind {
+pub fn describe(event: &Event) -> (&'static str, &'static str) {
+    match event.kind {
         EventKind::Request => ("request", ""),
         EventKind::Handled => ("handled", "accent"),
         EventKind::Denied => ("denied", "bad"),
         EventKind::Commit => ("commit", "warn"),
         EventKind::Result => ("result", "good"),
+        EventKind::Failed if is_rejection(event) => ("rejected", "bad"),
         EventKind::Failed => ("failed", "bad"),
         EventKind::Cancelled => ("cancelled", ""),
     }
@@ -112,6 +117,7 @@ fn details(control: &Control, action: &Action, index: usize, cursor: usize, send
     html! {
         <>
             <dl class="facts">{for events[usize::from(has_prompt)..].iter().map(|it| facts(&it.1))}</dl>
+            {action.is_abridged.then(|| note("Its long texts were dropped, to make room for later requests."))}
             <p class="buttons">
                 {action.has_reply(cursor).then(|| button("", "Edit the reply and fork", press(send, Command::Show(Some(Panel::Fork(index))))))}
                 {button("quiet", "Go to its step", press(send, Command::Seek(action.step())))}
@@ -123,7 +129,7 @@ fn details(control: &Control, action: &Action, index: usize, cursor: usize, send
 
 /// What an event tells of its action.
 pub fn facts(event: &Event) -> Html {
-    let name = if event.kind == EventKind::Request { "argument" } else { describe(event.kind).0 };
+    let name = if event.kind == EventKind::Request { "argument" } else { describe(event).0 };
     let value = event.value.as_ref().map(|value| {
         let is_error = matches!(event.kind, EventKind::Denied | EventKind::Failed);
         fact(

@@ -1,5 +1,9 @@
 //! The dialogs in which the user answers a call, or gives an old one a new reply.
 
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use gloo_timers::callback::Timeout;
 use redexa_core::program::{Action, ActionKind};
 use redexa_core::run::{CallKind, Failure, Reply};
 use redexa_web_core::reply;
@@ -16,9 +20,14 @@ use super::replies::Route;
 use crate::dialog::Dialog;
 use crate::prose::prose;
 
+/// A new dialog takes no answer for this many milliseconds. It opens just where the last one was,
+/// so the second half of a double click would answer it unseen.
+const UNSEEN: u32 = 500;
+
 /// The oldest call that waits for the user, while the run can't go on without it.
 pub fn question(driver: &Driver, send: &Send) -> Option<Html> {
-    let (id, ticket) = (driver.id, *driver.questions.first().filter(|_| driver.is_waiting())?);
+    let (ticket, typed) = driver.questions.first().filter(|_| driver.is_waiting())?.clone();
+    let id = driver.id;
     let call = driver.session.timeline.run().call(ticket)?;
     let argument = || fact("argument", text("pre", "", &pretty(call.argument)));
     let (title, about) = match call.kind {
@@ -31,13 +40,14 @@ pub fn question(driver: &Driver, send: &Send) -> Option<Html> {
     };
     let form = Form {
         title,
-        about: html! { <>{about}{note("The run waits for you. Press Escape to look around first.")}</> },
-        verb: "Reply",
-        text: String::new(),
+        about: html! { <>{about}{note("The run waits for you. After “Not now”, Step or Run asks again.")}</> },
+        action: driver.session.program()[call.action].clone(),
+        verbs: ["Not now", "Reply"],
+        text: typed,
         on_reply: send.reform(move |reply| Command::Signal(id, Signal::Reply(ticket, reply))),
         on_close: send.reform(|()| Command::RunOrPause),
     };
-    Some(form.show(&driver.session.program()[call.action], &call.id.to_string()))
+    Some(html! { <FormDialog key={format!("{id} {}", call.id)} ..form /> })
 }
 
 /// The dialog that edits the reply to the action with this index.
@@ -66,48 +76,77 @@ pub fn fork(driver: &Driver, index: usize, send: &Send) -> Option<Html> {
     let form = Form {
         title: format!("Fork at {}", asked.name()),
         about,
-        verb: "Fork and run",
-        text: reply::write(&recorded),
+        action: action.clone(),
+        verbs: ["Cancel", "Fork and run"],
+        text: Rc::new(reply::write(&recorded).into()),
         on_reply: send.reform(move |reply| Command::Fork(index, reply)),
         on_close: send.reform(|()| Command::Show(None)),
     };
-    Some(form.show(action, "fork"))
+    Some(html! { <FormDialog ..form /> })
 }
 
 fn listed(facts: Html) -> Html {
     html! { <div class="asked" role="group" aria-label="Request" tabindex="0"><dl class="facts">{facts}</dl></div> }
 }
 
-#[derive(PartialEq)]
+#[derive(Properties)]
 struct Form {
     title: String,
     about: Html,
-    /// The name of the button that sends the reply.
-    verb: &'static str,
-    /// What the reply's field starts with.
-    text: String,
+    action: Action,
+    /// The names of the buttons that close the dialog, and that send the reply.
+    verbs: [&'static str; 2],
+    /// The reply as typed so far, which outlasts the dialog.
+    text: Rc<RefCell<String>>,
     on_reply: Callback<Reply>,
     on_close: Callback<()>,
 }
 
-impl Form {
-    fn show(self, action: &Action, key: &str) -> Html {
-        let reply = |reply: Reply| self.on_reply.reform(move |_| reply.clone());
-        let body = match &action.kind {
-            ActionKind::Approve => html! {
-                <footer>
-                    {button("", "Reject", reply(Reply::Approved(false)))}
-                    {button("primary", "Approve", reply(Reply::Approved(true)))}
-                </footer>
-            },
-            _ => self.field(action, reply(Failure::new("you made it fail").into())),
-        };
-        html! { <Dialog {key} title={self.title} on_close={self.on_close}>{self.about}{body}</Dialog> }
+/// Its callbacks are new each time that it is made.
+impl PartialEq for Form {
+    fn eq(&self, _: &Form) -> bool {
+        false
     }
+}
 
+#[component]
+fn FormDialog(form: &Form) -> Html {
+    let is_new = use_state(|| true);
+    use_effect_with((), {
+        let is_new = is_new.setter();
+        move |()| {
+            let timer = Timeout::new(UNSEEN, move || is_new.set(false));
+            || drop(timer)
+        }
+    });
+    let answer = |class: &'static str, label: &str, reply: Reply| {
+        let onclick = form.on_reply.reform(move |_| reply.clone());
+        html! { <button type="button" {class} disabled={*is_new} {onclick}>{label}</button> }
+    };
+    let close = |class| button(class, form.verbs[0], form.on_close.reform(drop));
+    let body = match form.action.kind {
+        ActionKind::Approve => html! {
+            <footer>
+                {close("quiet apart")}
+                {answer("", "Reject", Reply::Approved(false))}
+                {answer("primary", "Approve", Reply::Approved(true))}
+            </footer>
+        },
+        _ => form.field(html! {
+            <footer>
+                {answer("quiet apart", "Make it fail", Failure::new("you made it fail").into())}
+                {close("")}
+                <button class="primary" disabled={*is_new}>{form.verbs[1]}</button>
+            </footer>
+        }),
+    };
+    html! { <Dialog title={form.title.clone()} on_close={&form.on_close}>{form.about.clone()}{body}</Dialog> }
+}
+
+impl Form {
     /// The text stays in its field until it is sent, and the field itself reports a misfit.
-    fn field(&self, action: &Action, on_fail: Callback<MouseEvent>) -> Html {
-        let (answered, on_reply) = (action.clone(), self.on_reply.clone());
+    fn field(&self, footer: Html) -> Html {
+        let (answered, on_reply) = (self.action.clone(), self.on_reply.clone());
         let onsubmit = move |event: SubmitEvent| {
             event.prevent_default();
             let form = event.target_unchecked_into::<web_sys::Element>();
@@ -121,21 +160,20 @@ impl Form {
                 }
             }
         };
-        let oninput = |event: InputEvent| {
-            event.target_unchecked_into::<HtmlTextAreaElement>().set_custom_validity("");
+        let text = self.text.clone();
+        let oninput = move |event: InputEvent| {
+            let field = event.target_unchecked_into::<HtmlTextAreaElement>();
+            field.set_custom_validity("");
+            text.replace(field.value());
         };
         html! {
             <form {onsubmit}>
                 <label>
                     {"Your reply"}
-                    <textarea rows="4" autofocus=true spellcheck="false" defaultvalue={self.text.clone()} {oninput} />
+                    <textarea rows="4" autofocus=true spellcheck="false" defaultvalue={self.text.borrow().clone()} {oninput} />
                 </label>
-                {note(&reply::hint(action))}
-                <footer>
-                    {button("quiet apart", "Make it fail", on_fail)}
-                    {button("", "Cancel", self.on_close.reform(drop))}
-                    <button class="primary">{self.verb}</button>
-                </footer>
+                {note(&reply::hint(&self.action))}
+                {footer}
             </form>
         }
     }

@@ -10,7 +10,8 @@ use super::actions::describe;
 use super::format::{count, dollars};
 use super::parts::{button, note, text};
 use super::pointing::place;
-use super::session::{Action, Session, until};
+use super::session::{Session, until};
+use super::trace::Action;
 
 /// The most corners in a line of the cost chart.
 const CORNERS: usize = 100;
@@ -39,7 +40,7 @@ pub fn waterfall(
         let last = &events[events.len() - 1];
         let is_open = last.1.kind == EventKind::Commit;
         let (start, end) = (at(&events[0]), if is_open { now } else { at(last) });
-        let (word, tint) = describe(last.1.kind);
+        let (word, tint) = describe(&last.1);
         let label = format!("{} to {}, {}", words(start), words(end), if is_open { "in flight" } else { word });
         html! {
             <li data-span={place(action.span)} data-action={action.name().to_string()} title={label.clone()}>

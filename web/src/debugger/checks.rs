@@ -11,7 +11,7 @@ use super::Debugger;
 use super::control::Fold;
 use super::format::{count, dollars, plural};
 use super::monitor::Monitor;
-use super::parts::{Send, badge, fact, note, pane, text};
+use super::parts::{Send, badge, fact, note, pane, text, unbroken};
 use crate::prose::prose;
 
 /// The most problems, actions, agents and clauses that are listed. The editor underlines every problem.
@@ -30,7 +30,7 @@ impl Debugger {
             let control = &self.control;
             let fold = |fold, summary, more: &dyn Fn() -> Html| control.fold(fold, summary, more, send);
             let Analysis { effects, cost, policies, .. } = analysis;
-            let ty = text("code", "", &ty.to_string());
+            let ty = html! { <code>{unbroken(&ty.to_string())}</code> };
             let bound = match cost.breakdown[..] {
                 [] => total(cost).into(),
                 _ => fold(Fold::Cost, total(cost).into(), &|| shares(cost, checked.program.as_deref())),

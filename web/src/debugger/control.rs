@@ -29,7 +29,7 @@ pub struct Control {
     pub originals: Vec<Driver>,
     /// Counts the drivers, so that a late signal for one never reaches another.
     drivers: u32,
-    /// Why the run could not start.
+    /// Why the run could not start, or a file could not be opened.
     pub refusal: Option<Error>,
     pub breakpoints: Breakpoints,
     pub wiring: Wiring,
@@ -170,7 +170,7 @@ impl Debugger {
         // The source shows the new step, even if the pointer or the focus is left on something.
         use Command::{Back, BackToAction, Go, RunOrPause, Seek};
         if let Go(_) | RunOrPause | Back | BackToAction | Seek(_) = command {
-            control.pointed = None;
+            (control.pointed, control.refusal) = (None, None);
         }
         match command {
             Command::Go(goal) => self.go(context, goal),
@@ -221,8 +221,11 @@ impl Debugger {
                 control.panel = panel;
             }
             Command::Wire(wiring) => {
-                (control.wiring, control.panel) = (wiring, None);
-                self.reset();
+                control.panel = None;
+                if control.wiring != wiring {
+                    control.wiring = wiring;
+                    self.reset();
+                }
             }
             Command::Fork(action, reply) => {
                 let fork = self.session().map(|session| session.fork(action, reply));
@@ -235,8 +238,8 @@ impl Debugger {
             }
             Command::Redraw => {}
             Command::SaveJournal => {
-                if let Some(session) = self.session() {
-                    parts::download("run.jsonl", &session.timeline.run().journal());
+                if let Some(journal) = self.session().map(|it| it.timeline.run().journal()) {
+                    self.export("run.jsonl", &journal);
                 }
             }
             Command::Signal(id, signal) => {
@@ -292,9 +295,8 @@ impl Debugger {
         control.close_actions();
     }
 
-    /// Shows why no run could start.
+    /// Shows why a file could not be opened. The run is as it was, and shows again once it is moved.
     pub(super) fn refuse(&mut self, error: Error) {
-        self.reset();
         self.control.refusal = Some(error);
     }
 

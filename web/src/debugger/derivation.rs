@@ -8,7 +8,7 @@ use redexa_core::source::Sources;
 use yew::prelude::*;
 
 use super::format::{clip, plural};
-use super::parts::{badge, note, text};
+use super::parts::{badge, note, text, unbroken};
 use super::pointing::place;
 
 /// The most judgements that are drawn.
@@ -44,7 +44,8 @@ fn judgements(all: &[Derivation], depth: usize, room: &mut usize) -> Html {
             <span class="judgement" data-span={place(it.span)}>
                 {badge("accent", it.rule)}
                 <code>
-                    {&it.subject}{text("span", "type", &if it.subject.is_empty() { ty } else { format!(" : {ty}") })}
+                    {unbroken(&it.subject)}
+                    <span class="type">{unbroken(&if it.subject.is_empty() { ty } else { format!(" : {ty}") })}</span>
                     {(it.effect != "pure").then(|| text("span", "note", &format!(" ! {effect}")))}
                 </code>
             </span>

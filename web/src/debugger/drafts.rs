@@ -8,6 +8,7 @@ use redexa_core::value::{Text, Value};
 use redexa_web_core::EXAMPLES as FILES;
 use redexa_web_core::course::Lesson;
 use redexa_web_core::draft::Draft;
+use redexa_web_core::input::GREETING;
 use redexa_web_core::script;
 use serde::Deserialize;
 
@@ -15,8 +16,6 @@ use crate::shelf::{Entry, Shelf};
 
 const INDEX: &str = include_str!("../../../static/examples/index.json");
 const BLANK: &str = "agent reply { system: \"Be brief.\" }\n\nlet main = reply\n";
-/// The input of a program that comes with none.
-pub const GREETING: &str = "Hello!";
 
 static EXAMPLES: LazyLock<Vec<Example>> =
     LazyLock::new(|| serde_json::from_str(INDEX).unwrap_or_default());

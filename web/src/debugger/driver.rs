@@ -1,6 +1,8 @@
 //! Moves a session towards a goal, and carries out the calls that it makes on the way.
 
+use std::cell::RefCell;
 use std::pin::{Pin, pin};
+use std::rc::Rc;
 use std::time::Duration;
 
 use futures_util::future::{AbortHandle, Either, abortable, select};
@@ -63,8 +65,8 @@ pub struct Driver {
     pub session: Session,
     /// Where it is going, unless it is at rest.
     pub goal: Option<Goal>,
-    /// The calls that wait for the user, oldest first.
-    pub questions: Vec<Ticket>,
+    /// The calls that wait for the user, oldest first, each with the reply as typed so far.
+    pub questions: Vec<(Ticket, Rc<RefCell<String>>)>,
     pub mode: Mode,
     /// Whether it may make its calls without first showing what they may cost.
     pub is_cleared: bool,
@@ -81,7 +83,7 @@ pub struct Driver {
     returns: Option<Return>,
     /// The line breakpoint that the last step was on, so that a line stops a run once.
     on_line: Option<usize>,
-    send: Callback<Command>,
+    pub send: Callback<Command>,
 }
 
 impl Driver {
@@ -130,6 +132,11 @@ impl Driver {
         self.goal.is_some() && self.pause.is_none()
     }
 
+    /// Whether a model or a tool has yet to answer.
+    pub fn has_calls(&self) -> bool {
+        !self.calls.is_empty()
+    }
+
     pub fn receive(&mut self, signal: Signal) {
         match signal {
             Signal::Wake => self.pause = None,
@@ -138,7 +145,7 @@ impl Driver {
                 self.session.timeline.run_mut().reply(ticket, reply, now());
             }
             Signal::Delta(id, text) => {
-                if let Some(action) = self.session.open_action(&id) {
+                if let Some(action) = self.session.actions.open_action(&id) {
                     action.streamed += &text;
                 }
             }
@@ -200,7 +207,7 @@ impl Driver {
 
     fn forget(&mut self, ticket: Ticket) {
         self.calls.retain(|(call, _)| *call != ticket);
-        self.questions.retain(|question| *question != ticket);
+        self.questions.retain(|(question, _)| *question != ticket);
     }
 
     /// Sends the signal that some work ends in.
@@ -221,10 +228,10 @@ impl Driver {
         let work: Work<Reply> = match (call.kind, self.fetch.clone(), self.wiring.route(call.name))
         {
             (CallKind::Approval(_), ..) | (CallKind::Tool(_), _, Route::Hand) => {
-                return self.questions.push(ticket);
+                return self.questions.push((ticket, Rc::default()));
             }
             (CallKind::Model(_), ..) if self.mode == Mode::Person => {
-                return self.questions.push(ticket);
+                return self.questions.push((ticket, Rc::default()));
             }
             (CallKind::Model(request), Some(fetch), _) => {
                 let (request, id) = (request.clone(), call.id.clone());

@@ -63,6 +63,13 @@ pub fn shortcut(event: &KeyboardEvent) -> Option<Command> {
     })
 }
 
+/// Whether Enter is being held on a main button. It would press whichever gets the focus next,
+/// such as Run after the last approval.
+pub fn is_held(event: &KeyboardEvent) -> bool {
+    let is_main = |target: Element| target.matches("button.primary") == Ok(true);
+    event.repeat() && event.key() == "Enter" && event.target_dyn_into().is_some_and(is_main)
+}
+
 pub fn list() -> Html {
     let row = |(what, keys): (&str, &str)| {
         let keys = keys.split(" or ").map(|key| text("kbd", "", key));

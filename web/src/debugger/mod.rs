@@ -18,6 +18,7 @@ mod machine;
 mod modal;
 mod monitor;
 mod page;
+mod parked;
 mod parts;
 mod pointing;
 mod replies;
@@ -27,6 +28,7 @@ mod settings;
 mod source;
 mod step;
 mod toolbar;
+mod trace;
 
 use std::rc::Rc;
 
@@ -38,6 +40,7 @@ use redexa_core::view::Graph;
 use redexa_core::{CheckOptions, Checked};
 use redexa_web_core::course::Lesson;
 use redexa_web_core::draft::Draft;
+use redexa_web_core::input::GREETING;
 use redexa_web_core::link::ProgramLink;
 pub use settings::api_key;
 use wasm_bindgen::JsCast;
@@ -48,10 +51,10 @@ use self::control::{Command, Control};
 use self::editor::{Editor, Host};
 use self::modal::Modal;
 use self::parts::fact;
-use self::settings::Settings;
+use self::settings::{Mode, Settings};
 use self::source::Change;
 use crate::shelf::Shelf;
-use crate::storage;
+use crate::{focus, storage};
 
 /// The graph of a text over this many bytes waits for a pause in the typing.
 const DRAWN_AT_ONCE: usize = 4000;
@@ -74,6 +77,8 @@ pub struct DebuggerProps {
 pub struct Debugger {
     shelf: Shelf<Draft>,
     draft: Draft,
+    /// The last input that the page made up, which it may replace when `main` changes.
+    offered: String,
     /// The index of the file on show.
     file: usize,
     checked: Checked,
@@ -86,6 +91,8 @@ pub struct Debugger {
     control: Control,
     editor: Option<Editor>,
     editor_parent: NodeRef,
+    /// Whether a control had the focus before the update that is being drawn.
+    had_focus: bool,
     _listeners: [Option<EventListener>; 2],
 }
 
@@ -101,6 +108,8 @@ pub enum Message {
     /// The user accepts the cost bound.
     Agree,
     Refuse(Error),
+    /// The graph as SVG.
+    SaveGraph(String),
     Run(Command),
 }
 
@@ -123,7 +132,9 @@ impl Component for Debugger {
     fn create(context: &Context<Self>) -> Self {
         let link = context.link().clone();
         let on_key = move |event: &Event| {
-            if let Some(message) = event.dyn_ref().and_then(keys::shortcut) {
+            if event.dyn_ref().is_some_and(keys::is_held) {
+                event.prevent_default();
+            } else if let Some(message) = event.dyn_ref().and_then(keys::shortcut) {
                 event.prevent_default();
                 link.send_message(message);
             }
@@ -136,6 +147,10 @@ impl Component for Debugger {
 
         let DebuggerProps { link, lesson, on_text } = context.props();
         let (mut shelf, mut settings) = (drafts::shelf(*lesson), Settings::load());
+        // Both come with replies for the mock, and a link may be a stranger's.
+        if link.is_some() || lesson.is_some() {
+            settings.mode = Mode::Mock;
+        }
         if let Some(ProgramLink { draft: Draft { sources, input, script }, seed, .. }) =
             link.as_deref()
         {
@@ -148,6 +163,7 @@ impl Component for Debugger {
             file: drafts::entry_index(&draft.sources),
             checked: check(&draft, &settings),
             draft,
+            offered: GREETING.into(),
             drawing: None,
             redrawing: None,
             settings,
@@ -155,8 +171,12 @@ impl Component for Debugger {
             control: Control::default(),
             editor: None,
             editor_parent: NodeRef::default(),
+            had_focus: false,
             _listeners: [keys, stored],
         };
+        if lesson.is_none() {
+            debugger.unpark(context);
+        }
         debugger.draw();
         if let Some(link) = link {
             debugger.restore(context, link.journal.as_deref(), link.step as usize);
@@ -166,6 +186,7 @@ impl Component for Debugger {
     }
 
     fn update(&mut self, context: &Context<Self>, message: Message) -> bool {
+        self.had_focus = focus::holder().is_some();
         let is_typing = matches!(
             message,
             Message::Source(_)
@@ -186,8 +207,8 @@ impl Component for Debugger {
             Message::Show(modal) => self.modal = modal,
             Message::Settings(settings) => {
                 self.modal = None;
-                if let Some(settings) = settings {
-                    self.settings = settings;
+                let old = settings.map(|new| std::mem::replace(&mut self.settings, new));
+                if old.is_some_and(|old| !old.answers_as(&self.settings)) {
                     self.recheck(context);
                 }
             }
@@ -197,6 +218,7 @@ impl Component for Debugger {
                 }
             }
             Message::Refuse(error) => self.refuse(error),
+            Message::SaveGraph(svg) => self.export("graph.svg", &svg),
             Message::Run(command) => return self.command(context, command),
         }
         true
@@ -213,10 +235,17 @@ impl Component for Debugger {
             self.put_in_editor(self.file);
         }
         self.follow();
+        // A dialog that has just closed gives the focus back first.
+        if self.had_focus && focus::holder().is_none() {
+            Timeout::new(0, || _ = focus::rescue()).forget();
+        }
     }
 
-    fn destroy(&mut self, _: &Context<Self>) {
+    fn destroy(&mut self, context: &Context<Self>) {
         self.edit(Editor::destroy);
+        if context.props().lesson.is_none() {
+            self.park();
+        }
     }
 }
 

@@ -12,7 +12,8 @@ use super::format::{count, dollars};
 use super::settings::{Mode, SettingsDialog};
 use super::source::Change;
 use super::{Debugger, Message, fact};
-use crate::dialog::{Dialog, confirm, confirm_deletion};
+use crate::dialog::{Dialog, confirm, confirm_deletion, notice};
+use crate::download::{HOLDS_KEY, download, holds_key};
 use crate::share::ShareDialog;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -21,9 +22,12 @@ pub enum Modal {
     Share,
     /// What a run on the endpoint may cost, before it sets out for this goal.
     Cost(Goal),
+    Restore,
     Delete,
     AddFile,
     RemoveFile,
+    /// What was not done, and why.
+    Notice(&'static str, &'static str),
 }
 
 impl Debugger {
@@ -36,6 +40,16 @@ impl Debugger {
         let may = !is_real || self.modal == Some(Modal::Cost(goal));
         self.modal = (!may).then_some(Modal::Cost(goal));
         may
+    }
+
+    /// Saves a file that was made from the program, unless it may give the key away. A graph's
+    /// label can hold too little of a key to be recognised, so the source is searched as well.
+    pub(super) fn export(&mut self, name: &str, text: &str) {
+        if holds_key(text) || self.draft.sources.files.iter().any(|file| holds_key(&file.text)) {
+            self.modal = Some(Modal::Notice("Not saved", HOLDS_KEY));
+        } else {
+            download(name, text);
+        }
     }
 
     // Kept apart so that it can be loaded late.
@@ -58,6 +72,11 @@ impl Debugger {
                     ("Run on your endpoint?".into(), on_yes(|| Message::Agree));
                 confirm(title, "Start the run", bound.unwrap_or_default(), on_answer)
             }
+            Modal::Notice(title, reason) => notice(title, reason, on_close),
+            Modal::Restore => confirm_deletion(
+                "your edits to the source, input and script",
+                on_yes(|| Change::Restore.into()),
+            ),
             Modal::Delete => confirm_deletion(
                 &format!("“{}”", self.shelf.entry().title),
                 on_yes(|| Change::Delete.into()),

@@ -38,7 +38,7 @@ impl<'a> Monitor<'a> {
         if let Some(session) = session {
             let cause = format!("`{}` of flow `{}`", policy.clause, policy.flow);
             // A run may be refused without end, and a count past this would tell no more.
-            let denials = until(&session.denials, session.cursor()).iter().take(999);
+            let denials = until(&session.denials, session.cursor()).iter();
             refusals = denials.filter(|(_, message)| message.ends_with(&cause)).count();
             let outcome = session.outcome.as_ref().filter(|_| session.is_over());
             if outcome.is_some_and(|outcome| outcome.unmet.contains(&policy.clause)) {

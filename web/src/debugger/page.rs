@@ -39,6 +39,8 @@ impl Debugger {
                         is_stale={self.checked.program.is_none()}
                         current={session.and_then(Session::node)}
                         taken={session.map(Session::taken).unwrap_or_default()}
+                        denied={session.map(Session::denied).unwrap_or_default()}
+                        on_export={link.callback(Message::SaveGraph)}
                     >
                         {session.map(|session| step::transitions(session, send))}
                         {step::rule(control, send)}
@@ -52,7 +54,7 @@ impl Debugger {
                     <div class="slot">{result::pane(control, send)}</div>
                     {machine::continuation(run)}
                     <div class="slot">{run.map(|(session, state)| machine::registers(session, state))}</div>
-                    {self.actions(context, send)}
+                    {self.actions(send)}
                 </div>
                 <div class="slot">{control.driver.as_ref().and_then(|it| answer::question(it, send))}</div>
                 <div class="slot">{control.panel.and_then(|panel| self.panel(context, panel, send))}</div>

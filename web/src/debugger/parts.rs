@@ -4,9 +4,7 @@
 use std::ops::Deref;
 use std::rc::Rc;
 
-use gloo_timers::callback::Timeout;
-use wasm_bindgen::JsCast;
-use web_sys::{Blob, Element, Url};
+use web_sys::Element;
 use yew::prelude::*;
 
 use super::control::{Command, Fold};
@@ -44,6 +42,13 @@ pub fn fact(name: &'static str, value: Html) -> Html {
 /// An element that holds only text.
 pub fn text(tag: &'static str, class: &'static str, text: &str) -> Html {
     html! { <@{tag} class={(!class.is_empty()).then_some(class)}>{text}</@> }
+}
+
+/// A type or a term, whose arrows are never broken across lines as a hyphen would be.
+pub fn unbroken(formula: &str) -> Html {
+    let pieces =
+        formula.split("->").flat_map(|piece| [text("span", "unbroken", "->"), piece.into()]);
+    pieces.skip(1).collect()
 }
 
 /// A quiet paragraph, whose terms are in backticks.
@@ -85,18 +90,6 @@ pub fn reveal(pane: Option<Element>, selector: &str) {
         shift(inner.left() - outer.left(), outer.right() - inner.right()),
         shift(inner.top() - outer.top(), outer.bottom() - inner.bottom()),
     );
-}
-
-/// Has the browser save a text as a file.
-pub fn download(name: &str, text: &str) -> Option<()> {
-    let link = web_sys::window()?.document()?.create_element("a").ok()?;
-    let blob = Blob::new_with_str_sequence(&js_sys::Array::of1(&text.into())).ok()?;
-    let address = Url::create_object_url_with_blob(&blob).ok()?;
-    link.set_attribute("href", &address).and(link.set_attribute("download", name)).ok()?;
-    link.dyn_ref().map(web_sys::HtmlElement::click);
-    // Some browsers read it only once the user has chosen a place for the file.
-    Timeout::new(600_000, move || drop(Url::revoke_object_url(&address))).forget();
-    Some(())
 }
 
 /// A property that is compared by address.

@@ -64,7 +64,8 @@ pub enum Edit {
 
 pub struct RepliesDialog {
     rows: Vec<Row>,
-    is_rescripted: bool,
+    /// Each row's lines when the dialog opened.
+    opened_with: Vec<String>,
     problem: Option<String>,
 }
 
@@ -83,13 +84,14 @@ impl Component for RepliesDialog {
                 rows.push(Row { action: action.clone(), lines: lines.unwrap_or_default(), route });
             }
         }
-        RepliesDialog { rows, is_rescripted: false, problem: None }
+        let opened_with = rows.iter().map(|row| row.lines.clone()).collect();
+        RepliesDialog { rows, opened_with, problem: None }
     }
 
     fn update(&mut self, context: &Context<Self>, edit: Edit) -> bool {
         self.problem = None;
         match edit {
-            Edit::Lines(row, lines) => (self.rows[row].lines, self.is_rescripted) = (lines, true),
+            Edit::Lines(row, lines) => self.rows[row].lines = lines,
             Edit::Route(row, route) => self.rows[row].route = route,
             Edit::Save => match self.saved(&context.props().script) {
                 Ok(saved) => context.props().on_save.emit(saved),
@@ -132,6 +134,7 @@ impl RepliesDialog {
         // What the script says of other names is kept, since an edit may bring them back.
         let (mut script, mut wiring) =
             (script::read(script).unwrap_or_default(), Wiring::default());
+        let is_rescripted = self.rows.iter().map(|row| &row.lines).ne(&self.opened_with);
         for Row { action, lines, route } in &self.rows {
             let name = &action.name;
             if let Route::Http(address) = route
@@ -139,13 +142,14 @@ impl RepliesDialog {
             {
                 return Err(format!("The address of `{name}` {problem}."));
             }
-            wiring.0.push((name.clone(), route.clone()));
-            if self.is_rescripted && *route == Route::Script {
+            if *route != Route::Script {
+                wiring.0.push((name.clone(), route.clone()));
+            } else if is_rescripted {
                 script.insert(name.to_string(), reply::read_lines(action, lines)?);
             }
         }
         script.retain(|_, replies| !replies.is_empty());
-        let script = self.is_rescripted.then(|| serde_json::to_string(&script).unwrap_or_default());
+        let script = is_rescripted.then(|| serde_json::to_string(&script).unwrap_or_default());
         Ok((script, wiring))
     }
 }

@@ -11,52 +11,17 @@ use redexa_core::run::{
     Timeline, Transition,
 };
 use redexa_core::source::Span;
-use redexa_core::value::{TermId, Text, Value};
-use redexa_core::view::{Graph, Trail, Typing};
+use redexa_core::value::{TermId, Text};
+use redexa_core::view::{Graph, Kind, Trail, Typing};
+use redexa_web_core::input;
 
 use super::graph::Taken;
 use super::settings::Settings;
+use super::trace::{Action, Trace};
 use crate::lab::ChurchView;
 
-/// The most requests whose events are kept for the trace.
-pub const KEPT_ACTIONS: usize = 100_000;
-
-/// One request, and what became of it.
-pub struct Action {
-    /// Its events, each with the step that it belongs to. The first is its `request`.
-    pub events: Vec<(usize, Event)>,
-    /// Where the program made it.
-    pub span: Span,
-    /// The reply so far, while it streams in.
-    pub streamed: String,
-}
-
-impl Action {
-    pub fn name(&self) -> &Text {
-        &self.events[0].1.action
-    }
-
-    pub fn id(&self) -> &Position {
-        &self.events[0].1.id
-    }
-
-    /// The step that made it.
-    pub fn step(&self) -> usize {
-        self.events[0].0
-    }
-
-    /// Its events up to and with a step.
-    pub fn events_by(&self, step: usize) -> &[(usize, Event)] {
-        &self.events[..self.events.iter().take_while(|(at, _)| *at <= step).count()]
-    }
-
-    /// Whether the host had answered it by a step. The store answers within the request's own.
-    pub fn has_reply(&self, step: usize) -> bool {
-        self.events_by(step).last().is_some_and(|(at, event)| {
-            *at > self.step() && matches!(event.kind, EventKind::Result | EventKind::Failed)
-        })
-    }
-}
+/// The most denials whose messages are kept, for the monitors to count.
+const KEPT_DENIALS: usize = 999;
 
 /// What a run does at the end of the journal that it follows.
 #[derive(Clone, Copy, PartialEq)]
@@ -78,7 +43,7 @@ pub struct Session {
     has_diverged: bool,
     pub church: ChurchView,
     pub typing: Rc<Typing>,
-    pub actions: Vec<Action>,
+    pub actions: Trace,
     /// How the run ended, once it has.
     pub outcome: Option<Outcome>,
     /// The rule of each step taken, and the term that it was taken at.
@@ -89,8 +54,8 @@ pub struct Session {
     pub denials: Vec<(usize, Text)>,
     /// Each monitor's level, from each step that changed it.
     levels: Vec<(Clause, Vec<(usize, u64)>)>,
-    /// The indices of the actions that have not ended.
-    open: Vec<usize>,
+    /// For each node, the first step that refused a request there, and the first that allowed one.
+    verdicts: Vec<[usize; 2]>,
     program: Arc<Program>,
     graph: Rc<Graph>,
     trail: Trail,
@@ -103,7 +68,7 @@ impl Session {
         input: &str,
         settings: &Settings,
     ) -> Result<Session, Error> {
-        let input = read_input(&program, input)?;
+        let input = input::read(&program, input)?;
         // A proved clause needs no monitor, but one is run so that its state can be shown.
         let (model, check_proved) = (settings.model().map(Into::into), true);
         let settings = run::Settings { model, check_proved, ..run::Settings::default() };
@@ -169,13 +134,13 @@ impl Session {
             has_diverged: false,
             church: ChurchView::default(),
             typing: Typing::of(&program, &mentions).into(),
-            actions: Vec::new(),
+            actions: Trace::default(),
             outcome: None,
             steps: Vec::new(),
             costs: Vec::new(),
             denials: Vec::new(),
             levels: Vec::new(),
-            open: Vec::new(),
+            verdicts: vec![[usize::MAX; 2]; graph.parts.len()],
             trail: Trail::new(&graph),
             program,
             graph,
@@ -254,34 +219,33 @@ impl Session {
     }
 
     fn record(&mut self, step: usize, span: Span, event: Event) {
+        let node = self.trail.node(step).unwrap_or(0);
+        // An agent asks for approval at the node of the tool that it wants to call.
+        let is_for_tool = event.action == "approve" && self.graph.parts[node].kind == Kind::Tool;
+        let [refused, allowed] = &mut self.verdicts[node];
         match event.kind {
-            EventKind::Request if self.actions.len() < KEPT_ACTIONS => {
-                self.open.push(self.actions.len());
-                self.actions.push(Action { events: Vec::new(), span, streamed: String::new() });
-            }
             EventKind::Denied => {
+                *refused = step.min(*refused);
                 let message = event.value.as_ref().and_then(|error| error.field("message"));
+                let message = message.filter(|_| self.denials.len() < KEPT_DENIALS);
                 self.denials.extend(message.map(|message| (step, message.to_text())));
             }
+            EventKind::Failed if is_for_tool => *refused = step.min(*refused),
+            EventKind::Commit | EventKind::Handled if !is_for_tool => *allowed = step.min(*allowed),
             _ => {}
         }
-        let is_it = |index: &usize| {
-            self.actions[*index].events.first().is_none_or(|first| first.1.id == event.id)
-        };
-        let Some(place) = self.open.iter().rposition(is_it) else { return };
-        let action = &mut self.actions[self.open[place]];
-        if !matches!(event.kind, EventKind::Request | EventKind::Commit) {
-            self.has_diverged |= self.edited.as_ref() == Some(&event.id);
-            self.open.remove(place);
-            action.streamed = String::new();
-        }
-        action.events.push((step, event));
+        let has_ended = !matches!(event.kind, EventKind::Request | EventKind::Commit);
+        self.has_diverged |= has_ended && self.edited.as_ref() == Some(&event.id);
+        self.actions.record(step, span, event);
     }
 
-    /// The action with this id, while it has not ended.
-    pub fn open_action(&mut self, id: &Position) -> Option<&mut Action> {
-        let index = *self.open.iter().find(|index| self.actions[**index].id() == id)?;
-        self.actions.get_mut(index)
+    /// The nodes whose every request had been refused, by the step on show.
+    pub fn denied(&self) -> Vec<usize> {
+        let is_denied = |node: &usize| {
+            let [refused, allowed] = self.verdicts[*node];
+            (refused..allowed).contains(&self.cursor())
+        };
+        (0..self.verdicts.len()).filter(is_denied).collect()
     }
 
     /// The requests made up to and with a step.
@@ -334,17 +298,4 @@ pub fn now() -> u64 {
 /// A tool's server may see the runs of many pages, so the time alone would not do.
 fn run_id() -> Text {
     format!("playground-{}-{:x}", now(), (js_sys::Math::random() * 1e15) as u64).into()
-}
-
-/// The input box's text as it stands, if `main` takes a string, and otherwise as JSON.
-fn read_input(program: &Program, text: &str) -> Result<Value, Error> {
-    match program.input.as_deref() {
-        None | Some([]) => Ok(Value::Unit),
-        Some([only]) if only.admits(&text.into()) => Ok(text.into()),
-        Some(types) => serde_json::from_str(text).map_err(|problem| {
-            let types: Vec<_> = types.iter().map(ToString::to_string).collect();
-            let message = format!("the input must be JSON for `{}`: {problem}", types.join(", "));
-            Error::new("invalid_input", message)
-        }),
-    }
 }

@@ -6,7 +6,7 @@ use redexa_core::run::Failure;
 use redexa_core::wire::{Api, Endpoint};
 use redexa_wasm::fetch::Fetch;
 use serde::{Deserialize, Serialize};
-use web_sys::HtmlInputElement;
+use web_sys::{HtmlInputElement, Url};
 use yew::prelude::*;
 
 use crate::dialog::Dialog;
@@ -29,13 +29,13 @@ const STORED: &str = "settings";
 const STORED_KEY: &str = "key";
 
 thread_local! {
-    /// The key outlives a move between the site's pages, but not a reload.
-    static KEY: RefCell<String> = RefCell::new(storage::load(STORED_KEY).unwrap_or_default());
+    /// The settings as last saved. They outlive a move between the site's pages, but not a reload.
+    static SAVED: RefCell<Settings> = RefCell::new(Settings::stored());
 }
 
 /// The user's API key, or nothing.
 pub fn api_key() -> String {
-    KEY.with_borrow(String::clone)
+    SAVED.with_borrow(|settings| settings.key.clone())
 }
 
 /// What the dialog holds. Each visit begins on the mock.
@@ -56,19 +56,40 @@ pub struct Settings {
 
 impl Settings {
     pub fn load() -> Settings {
+        SAVED.with_borrow(Settings::clone)
+    }
+
+    fn stored() -> Settings {
         let kept = storage::load(STORED).and_then(|json| serde_json::from_str(&json).ok());
-        let keeps_key = storage::load(STORED_KEY).is_some();
-        Settings { key: api_key(), keeps_key, ..kept.unwrap_or_default() }
+        let key = storage::load(STORED_KEY);
+        Settings {
+            keeps_key: key.is_some(),
+            key: key.unwrap_or_default(),
+            ..kept.unwrap_or_default()
+        }
     }
 
     fn save(&self) {
-        KEY.set(self.key.clone());
+        SAVED.set(self.clone());
+        storage::remove(STORED_KEY);
+        storage::mask_key();
         storage::save(STORED, &serde_json::to_string(self).unwrap_or_default());
         if self.keeps_key {
-            storage::save(STORED_KEY, &self.key);
-        } else {
-            storage::remove(STORED_KEY);
+            storage::save_whole(STORED_KEY, &self.key);
         }
+    }
+
+    /// Whether a run would be answered in the same way under other settings.
+    pub fn answers_as(&self, other: &Settings) -> bool {
+        let is_same_endpoint = (self.anthropic, self.destination(), self.model(), &self.key)
+            == (other.anthropic, other.destination(), other.model(), &other.key);
+        (self.mode, self.seed()) == (other.mode, other.seed())
+            && (self.mode != Mode::Endpoint || is_same_endpoint)
+    }
+
+    /// The scheme, host and port that the key goes to.
+    fn origin(&self) -> Option<String> {
+        Url::new(self.destination()).ok().map(|url| url.origin())
     }
 
     pub fn set_seed(&mut self, seed: u64) {
@@ -127,10 +148,19 @@ pub struct SettingsProps {
 pub fn SettingsDialog(SettingsProps { settings, on_close }: &SettingsProps) -> Html {
     let form = use_mut_ref(|| settings.clone());
     let problem = use_state(|| None::<String>);
+    let is_key_typed = use_mut_ref(|| false);
     let change = {
-        let (form, problem) = (form.clone(), problem.clone());
+        let (form, problem, saved) = (form.clone(), problem.clone(), settings.clone());
         move |change: &dyn Fn(&mut Settings)| {
-            change(&mut form.borrow_mut());
+            let mut edited = form.borrow().clone();
+            change(&mut edited);
+            *is_key_typed.borrow_mut() |= edited.key != form.borrow().key;
+            // A key from before was given for one server, and must not follow the address to another.
+            if !*is_key_typed.borrow() {
+                let is_same = edited.origin() == saved.origin();
+                edited.key = if is_same { saved.key.clone() } else { String::new() };
+            }
+            form.replace(edited);
             problem.set(None);
         }
     };

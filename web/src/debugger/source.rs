@@ -5,11 +5,11 @@ use redexa_core::run::Error;
 use redexa_core::source::{File, Sources, Span};
 use redexa_core::{import, syntax};
 use redexa_web_core::draft::Draft;
+use redexa_web_core::input::{self, GREETING};
 use web_sys::{HtmlInputElement, HtmlTextAreaElement};
 use yew::prelude::*;
 
-use super::drafts::{self, GREETING};
-use super::{Debugger, Message, Modal, editor};
+use super::{Debugger, Message, Modal, drafts, editor};
 use crate::shelf::unsaved_badge;
 
 /// A change to what the pane holds.
@@ -62,6 +62,7 @@ impl Debugger {
                     file.text = text.into();
                 }
                 self.recheck(context);
+                self.offer_input();
                 self.save();
             }
             Change::Input(input) => {
@@ -158,7 +159,18 @@ impl Debugger {
         let mut draft = Draft::new(Sources { files, entry: None }, GREETING);
         draft.sources.entry = drafts::entry_for(&draft.sources, 0);
         self.add(&title, draft);
+        self.offer_input();
+        self.save();
         Ok(())
+    }
+
+    /// Puts a sample of what `main` takes in the Input box, unless the user wrote what is there.
+    fn offer_input(&mut self) {
+        if [GREETING, &self.offered].contains(&&*self.draft.input)
+            && let Some(example) = self.checked.program.as_deref().and_then(input::example)
+        {
+            (self.draft.input, self.offered) = (example.clone(), example);
+        }
     }
 
     fn add(&mut self, title: &str, draft: Draft) {
@@ -179,6 +191,7 @@ impl Debugger {
         }
         (self.file, self.draft.sources.entry) = (index, entry);
         self.show();
+        self.offer_input();
         self.save();
     }
 
@@ -189,7 +202,13 @@ impl Debugger {
             let draft = Draft { sources: source.as_str().into(), ..self.draft.clone() };
             self.add(&format!("Source of {} config", self.checked.format), draft);
         } else if let Ok(text) = syntax::format(self.text()) {
-            self.edit(|editor| editor.replace(&text));
+            // Any edit ends the run, even one that leaves the text as it was.
+            if text != self.text() {
+                self.edit(|editor| editor.replace(&text));
+            }
+        } else {
+            let reason = "The source has a syntax error, which is listed under “Before the run”.";
+            self.modal = Some(Modal::Notice("Not formatted", reason));
         }
     }
 
@@ -218,7 +237,7 @@ impl Debugger {
                     }
                     {self.shelf.is_unsaved().then(unsaved_badge)}
                     if is_edited {
-                        {button("Restore", "Go back to the text as it came", || Change::Restore.into())}
+                        {button("Restore", "Go back to the program as it came", || Message::Show(Some(Modal::Restore)))}
                     } else if self.shelf.is_added() {
                         {button("Delete", "Take this entry out of the menu", || Message::Show(Some(Modal::Delete)))}
                     }

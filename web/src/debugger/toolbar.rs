@@ -77,7 +77,7 @@ impl Debugger {
         let real_tools = self.control.wiring.over_http() as u64;
         html! {
             <div class="toolbar">
-                <div class="controls">{for buttons}</div>
+                <div class="controls" role="group" aria-label="Run controls" tabindex="-1" data-home="">{for buttons}</div>
                 <div class="timeline">
                     <input
                         type="range"

@@ -50,11 +50,16 @@ impl Picture {
 enum Item {
     Group(usize),
     Edge(usize, Option<Taken>),
-    Node { index: usize, is_reached: bool, is_current: bool },
+    Node { index: usize, is_reached: bool, is_current: bool, is_denied: bool },
 }
 
-/// The whole picture. `current` and `taken` are those of the graph without folds.
-pub fn bands(picture: &Rc<Picture>, current: Option<usize>, taken: &[Option<Taken>]) -> Html {
+/// The whole picture. `current`, `taken` and `denied` are those of the graph without folds.
+pub fn bands(
+    picture: &Rc<Picture>,
+    current: Option<usize>,
+    taken: &[Option<Taken>],
+    denied: &[usize],
+) -> Html {
     let Folding { graph, shown, edges, .. } = &picture.folding;
     let taken: Vec<_> = edges.iter().map(|edge| taken.get(*edge).copied().flatten()).collect();
     let mut reached = vec![false; graph.parts.len()];
@@ -75,6 +80,7 @@ pub fn bands(picture: &Rc<Picture>, current: Option<usize>, taken: &[Option<Take
         index,
         is_reached: reached[index],
         is_current: current == Some(index),
+        is_denied: denied.contains(&picture.folding.parts[index]),
     });
     bands.extend(nodes.collect::<Vec<_>>().chunks(BAND).map(<[Item]>::to_vec));
     let band = |items| html! { <Band picture={Same(picture.clone())} {items} /> };
@@ -92,8 +98,8 @@ fn Band(BandProps { picture, items }: &BandProps) -> Html {
     let drawn = items.iter().map(|item| match *item {
         Item::Group(index) => group(picture, index),
         Item::Edge(index, taken) => edge(picture, index, taken),
-        Item::Node { index, is_reached, is_current } => {
-            node(picture, index, is_reached, is_current)
+        Item::Node { index, is_reached, is_current, is_denied } => {
+            node(picture, index, is_reached && !is_denied, is_current, is_denied)
         }
     });
     html! { if !items.is_empty() { <svg class="band" viewBox={picture.view_box()}><g>{for drawn}</g></svg> } }
@@ -130,7 +136,13 @@ fn handle(picture: &Picture, index: usize, (x, y): Point) -> Html {
     }
 }
 
-fn node(picture: &Picture, index: usize, is_reached: bool, is_current: bool) -> Html {
+fn node(
+    picture: &Picture,
+    index: usize,
+    is_reached: bool,
+    is_current: bool,
+    is_denied: bool,
+) -> Html {
     let Folding { graph, parts, .. } = &picture.folding;
     let (part, rect) = (&graph.parts[index], picture.layout.parts[index]);
     let is_folded = picture.folded.contains(&parts[index]);
@@ -145,6 +157,7 @@ fn node(picture: &Picture, index: usize, is_reached: bool, is_current: bool) -> 
         Kind::Terminal => ("terminal", None),
         _ => ("junction", None),
     };
+    let caption = caption.map(|caption| if is_denied { "denied" } else { caption });
     let is_round = caption.is_none() && part.kind != Kind::Function;
     let is_action = caption.is_some() && part.kind != Kind::Folded;
     let heads =
@@ -153,7 +166,7 @@ fn node(picture: &Picture, index: usize, is_reached: bool, is_current: bool) -> 
     let (x, y) = rect.centre();
     html! {
         <g
-            class={classes!("node", class, is_reached.then_some("reached"))}
+            class={classes!("node", class, is_reached.then_some("reached"), is_denied.then_some("denied"))}
             aria-current={is_current.then_some("step")}
             data-span={(!["terminal", "junction"].contains(&class)).then(|| place(part.span))}
             data-action={is_action.then(|| part.label.clone())}

@@ -4,7 +4,6 @@ use wasm_bindgen::prelude::*;
 use web_sys::{Element, Node};
 
 use super::draw::Picture;
-use crate::debugger::parts::download;
 
 /// The page's own styles use colour functions that drawing programs don't read.
 const STYLE: &str = include_str!("../../../../static/graph-export.css");
@@ -20,18 +19,17 @@ extern "C" {
     fn write(this: &Serializer, node: &Node) -> String;
 }
 
-/// Saves what is drawn on the canvas, with its folds and the run so far. The browser's serialiser
+/// What is drawn on the canvas, with its folds and the run so far. The browser's serialiser
 /// escapes the labels, so they stay text.
-pub fn save(canvas: &Element, picture: &Picture) -> Option<()> {
+pub fn svg(canvas: &Element, picture: &Picture) -> Option<String> {
     let (bands, serializer) = (canvas.query_selector_all(".band > g").ok()?, Serializer::new());
     let bands = (0..bands.length()).filter_map(|index| bands.item(index));
     let drawn = bands.map(|band| serializer.write(&band)).collect::<Vec<_>>().join("\n");
     // XML has no way to write these two, and labels are already free of control characters.
     let drawn = drawn.replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}");
     let ((width, height), view_box) = (picture.size(), picture.view_box());
-    let file = format!(
+    Some(format!(
         "<svg xmlns=\"http://www.w3.org/2000/svg\" viewBox=\"{view_box}\" width=\"{width}\" \
          height=\"{height}\">\n<style>\n{STYLE}</style>\n{drawn}\n</svg>\n"
-    );
-    download("graph.svg", &file)
+    ))
 }

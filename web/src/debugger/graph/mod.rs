@@ -43,6 +43,10 @@ pub struct GraphProps {
     pub current: Option<usize>,
     /// One for each edge, or none before a run.
     pub taken: Vec<Option<Taken>>,
+    /// The nodes whose every request was refused.
+    pub denied: Vec<usize>,
+    /// Gets the picture as SVG.
+    pub on_export: Callback<String>,
     /// What goes under the picture.
     pub children: Html,
 }
@@ -136,7 +140,9 @@ impl Component for GraphPane {
                 (self.is_zoomed, self.afterwards) = (false, Some(Afterwards::Fit));
             }
             Gesture::Export => {
-                export::save(&canvas, &self.picture);
+                export::svg(&canvas, &self.picture)
+                    .into_iter()
+                    .for_each(|it| context.props().on_export.emit(it));
                 return false;
             }
             Gesture::Mouse(event) => match (event.type_().as_str(), &mut self.dragged) {
@@ -214,7 +220,7 @@ impl Component for GraphPane {
                 >
                     <div class="picture">
                         <svg width={(width * self.zoom).to_string()} height={(height * self.zoom).to_string()} />
-                        {draw::bands(&self.picture, props.current, &props.taken)}
+                        {draw::bands(&self.picture, props.current, &props.taken, &props.denied)}
                     </div>
                 </div>
                 {props.children.clone()}
