@@ -194,3 +194,48 @@ test("a key is kept only on request, and a link holds neither it nor the endpoin
   await page.getByRole("dialog").getByRole("alert").getByText("API key").waitFor();
   assert.equal(await page.getByRole("textbox", { name: "Link" }).count(), 0);
 });
+
+test("a key in the text reaches no file and no storage", async (t) => {
+  const view = await openOnEndpoint(t, `// ${KEY}\nlet main = 1`, (it) => finish(it, "Real."));
+  const { page, editor, press, start, result } = view;
+  const isStored = async () => JSON.stringify(await page.context().storageState()).includes(KEY);
+  const isRefused = async (name) => {
+    await press(name);
+    await page.getByRole("dialog", { name: "Not saved" }).getByText("API key").waitFor();
+    await press("Close");
+  };
+  page.on("download", () => assert.fail("a file was saved"));
+  assert(!(await isStored()), "typed before it was known to be the key");
+  await editor.fill(`let main = \\(x: Str). x + "cut short: ${KEY}"`);
+  await isRefused("Export as SVG");
+  assert(!(await isStored()));
+  await editor.fill("agent a {}\nlet main = a");
+  await page.getByRole("textbox", { name: "Input" }).fill(KEY);
+  await start();
+  await result();
+  await isRefused("Save journal");
+  assert.equal(await result(), "Real.");
+  assert(!(await isStored()));
+
+  await page.getByRole("link", { name: "λ lab" }).click();
+  await page.getByLabel("λ-term").fill(`I "${KEY}"`);
+  await press("Export");
+  assert(!(await page.getByLabel("Exported derivation").inputValue()).includes(KEY));
+  assert(!(await isStored()));
+});
+
+test("a key does not follow the address to another origin, unless it was just typed", async (t) => {
+  const { page, server, press } = await openOnEndpoint(t, DESK, () => {});
+  const [address, key] = [page.getByLabel("Base URL"), page.getByLabel("API key")];
+  const keyAt = async (url) => {
+    await address.fill(url);
+    return key.inputValue();
+  };
+  await page.getByRole("button", { name: "Model settings" }).click();
+  assert.equal(await keyAt("http://127.0.0.1:1/v1"), "");
+  assert.equal(await keyAt(""), "");
+  assert.equal(await keyAt(`${server.origin}/v2`), KEY);
+  await key.fill("another");
+  assert.equal(await keyAt("http://127.0.0.1:1/v1"), "another");
+  await press("Cancel");
+});

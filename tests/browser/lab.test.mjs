@@ -138,7 +138,7 @@ test("a derivation is exported as text, LaTeX and SVG", async (t) => {
   await press("Export");
   const download = async (format) => {
     await press(format);
-    const link = page.getByRole("link", { name: `Download ${format}` });
+    const link = page.getByRole("button", { name: `Download ${format}` });
     const [file] = await Promise.all([page.waitForEvent("download"), link.click()]);
     return readFile(await file.path(), "utf8");
   };
@@ -248,3 +248,40 @@ for (const [colorScheme, width] of [
     }
   });
 }
+
+test("a long term fits the stage, the graph shows it, and its export is whole", async (t) => {
+  const { page, stage, press } = await openLab(t, "x");
+  const isInside = async (inner, outer) => {
+    const [a, b] = [await inner.boundingBox(), await outer.boundingBox()];
+    const fits = (at, size) => a[at] >= b[at] && a[at] + a[size] <= b[at] + b[size];
+    return fits("x", "width") && fits("y", "height");
+  };
+  await page.setViewportSize({ width: 1280, height: 720 });
+  await page.getByLabel("Example").selectOption({ label: "Factorial by Y" });
+  await press("Present");
+  for (let step = 0; step < 30; step++) {
+    await page.keyboard.press("ArrowRight");
+    assert(await isInside(stage, page.locator(".lab-stage")), `step ${step}`);
+  }
+  await page.keyboard.press("Home");
+  await page.mouse.move(640, 300);
+  for (let step = 0; step < 14; step++) await page.keyboard.press("ArrowRight");
+  await page.waitForTimeout(200);
+  assert.deepEqual(await stage.locator(".term-argument").allTextContents(), ["true"]);
+  await page.keyboard.press("Home");
+  await press("Stop presenting");
+
+  await page.setViewportSize({ width: 390, height: 800 });
+  await press("Graph");
+  const graph = page.getByRole("group", { name: "Reduction graph" });
+  for (let step = 0; step < 4; step++) {
+    assert(await isInside(graph.locator("[aria-current]"), graph), `step ${step}`);
+    await press("Step");
+  }
+
+  await page.getByLabel("λ-term").fill("1100 I a");
+  await press("Export");
+  await page.getByText("The first 1000 steps").waitFor();
+  const text = await page.getByLabel("Exported derivation").inputValue();
+  assert.equal(text.match(/^→β/gm).length, 1000);
+});

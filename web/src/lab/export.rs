@@ -3,13 +3,12 @@
 use redexa_core::lambda::{Format, Notation};
 use yew::prelude::*;
 
-use super::session::Session;
+use super::session::{Move, Session};
+use super::stepper::steps;
+use crate::download::{HOLDS_KEY, download, holds_key};
 
-const FORMATS: [(Format, &str, &str, &str); 3] = [
-    (Format::Text, "Text", "txt", "text/plain"),
-    (Format::Latex, "LaTeX", "tex", "application/x-tex"),
-    (Format::Svg, "SVG", "svg", "image/svg+xml"),
-];
+const FORMATS: [(Format, &str, &str); 3] =
+    [(Format::Text, "Text", "txt"), (Format::Latex, "LaTeX", "tex"), (Format::Svg, "SVG", "svg")];
 
 #[derive(Properties, PartialEq)]
 pub struct ExportProps {
@@ -20,9 +19,28 @@ pub struct ExportProps {
 #[component]
 pub fn Export(ExportProps { session, notation }: &ExportProps) -> Html {
     let chosen = use_state(|| 0);
-    let (format, name, extension, media) = FORMATS[*chosen];
-    let text = session.derivation.export(format, *notation);
-    let address = format!("data:{media};charset=utf-8,{}", js_sys::encode_uri_component(&text));
+    let (format, name, extension) = FORMATS[*chosen];
+    let derivation = &session.derivation;
+    use_effect({
+        let session = session.clone();
+        move || {
+            if session.is_short() {
+                session.dispatch(Move::Prepare);
+            }
+        }
+    });
+    let text =
+        use_memo((derivation.clone(), format, *notation), |(derivation, format, notation)| {
+            AttrValue::from(derivation.export(*format, *notation))
+        });
+    let text = (*text).clone();
+    if holds_key(&text) {
+        return html! { <p class="lab-problem" role="alert">{HOLDS_KEY}</p> };
+    }
+    let save = {
+        let text = text.clone();
+        move |_| _ = download(&format!("derivation.{extension}"), &text)
+    };
     html! {
         <section class="lab-export" aria-label="Export">
             <div class="lab-controls">
@@ -36,11 +54,9 @@ pub fn Export(ExportProps { session, notation }: &ExportProps) -> Html {
                         </button>
                     }
                 </div>
-                <a href={address} download={format!("derivation.{extension}")}>
-                    {format!("Download {name}")}
-                </a>
+                <button onclick={save}>{format!("Download {name}")}</button>
                 if session.ending.is_none() {
-                    <span class="lab-note">{format!("The first {} lines", session.length() + 1)}</span>
+                    <span class="lab-note">{format!("The first {}", steps(derivation.count(usize::MAX)))}</span>
                 }
             </div>
             <textarea readonly=true rows="8" wrap="off" aria-label="Exported derivation" value={text} />

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use redexa_core::lambda::{Definitions, Edge, Form, Graph, Options, Redex};
+use web_sys::Element;
 use yew::prelude::*;
 
 use super::session::{Move, Session};
@@ -112,6 +113,19 @@ fn path(graph: &Graph, mut to: usize) -> Vec<Redex> {
     redexes
 }
 
+/// Scrolls the drawing, but never the page, so that a term is in its middle.
+fn centre(drawing: &NodeRef, vertex: usize) -> Option<()> {
+    let drawing = drawing.cast::<Element>()?;
+    let vertex = drawing.query_selector(&format!("g:nth-of-type({})", vertex + 1)).ok()??;
+    let middle = |element: &Element| {
+        let rect = element.get_bounding_client_rect();
+        (rect.x() + rect.width() / 2.0, rect.y() + rect.height() / 2.0)
+    };
+    let (to, from) = (middle(&vertex), middle(&drawing));
+    drawing.scroll_by_with_x_and_y(to.0 - from.0, to.1 - from.1);
+    Some(())
+}
+
 #[component]
 pub fn ReductionGraph(GraphProps { session, definitions }: &GraphProps) -> Html {
     let derivation = &session.derivation;
@@ -123,6 +137,10 @@ pub fn ReductionGraph(GraphProps { session, definitions }: &GraphProps) -> Html 
     });
     let (places, graph) = &*drawing;
     let taken: Vec<_> = (0..=session.cursor).map(|at| graph.find(derivation.term(at))).collect();
+    let (root, latest) = (use_node_ref(), taken.iter().flatten().last().copied().unwrap_or(0));
+    use_effect_with((root.clone(), latest, start.clone()), |(root, latest, _)| {
+        _ = centre(root, *latest)
+    });
     let reach = places.iter().map(|place| place.x.abs() + place.half_width).fold(0.0, f64::max);
     let width = (reach + MARGIN) * 2.0;
     let height = places.iter().map(|place| place.y).fold(0.0, f64::max) + 32.0;
@@ -166,7 +184,7 @@ pub fn ReductionGraph(GraphProps { session, definitions }: &GraphProps) -> Html 
     });
     html! {
         <>
-            <div class="lab-drawing" role="group" aria-label="Reduction graph" tabindex="0">
+            <div ref={root} class="lab-drawing lab-graph" role="group" aria-label="Reduction graph" tabindex="0">
                 <svg
                     class={(width < 1400.0).then_some("lab-fitted")}
                     width={width.to_string()}
@@ -184,6 +202,9 @@ pub fn ReductionGraph(GraphProps { session, definitions }: &GraphProps) -> Html 
                 {"Each arrow contracts one redex. Click a term to go there."}
                 if graph.vertices.iter().any(|vertex| vertex.cut) {
                     {" Dashed terms lead to more than is drawn."}
+                }
+                if taken.last() == Some(&None) {
+                    {" The current term is beyond them."}
                 }
             </p>
         </>

@@ -137,7 +137,7 @@ pub fn Lab(LabProps { link, lesson, on_text }: &LabProps) -> Html {
                 if let Some(problem) = &*problem {
                     {report(problem, &text)}
                 }
-                <div class="lab-controls">
+                <div class="lab-controls" tabindex="-1" data-home="">
                     {strategy_menu("Strategy", strategy, choose)}
                     <label>
                         <input type="checkbox" checked={eta} onchange={toggle} />

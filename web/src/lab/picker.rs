@@ -39,6 +39,7 @@ pub fn handle(layout: &Layout, redex: Redex, position: usize) -> Option<String> 
 pub struct Picker {
     /// The redex under the pointer or the focus.
     pub pointed: Option<Redex>,
+    /// For `mousemove`, so that a resting pointer picks nothing in each term that comes under it.
     pub over: Callback<MouseEvent>,
     pub leave: Callback<MouseEvent>,
     pub focus: Callback<FocusEvent>,

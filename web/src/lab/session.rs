@@ -9,6 +9,8 @@ use yew::Reducible;
 pub const FUEL: usize = 2000;
 /// Every step is kept, so terms are held far smaller here than the reducer allows.
 pub const MAX_SIZE: usize = 5000;
+/// The steps that an export has at least, if the derivation is that long.
+pub const EXPORTED: usize = 1000;
 /// How far beyond the cursor steps are worked out, which gives the slider its range.
 const LOOKAHEAD: usize = 100;
 
@@ -32,6 +34,8 @@ pub enum Move {
     /// Goes back to the start, writes its definitions out, and picks these redexes in turn.
     Follow(Vec<Redex>),
     Refuel,
+    /// Works out the steps of an export, and stays where it is.
+    Prepare,
     Restart(Term, Options),
 }
 
@@ -66,6 +70,11 @@ impl Session {
 
     pub fn length(&self) -> usize {
         self.derivation.steps().len()
+    }
+
+    /// Whether an export would lack steps that have not been worked out.
+    pub fn is_short(&self) -> bool {
+        self.ending.is_none() && self.derivation.count(usize::MAX) < EXPORTED
     }
 
     fn work_out(&mut self, length: usize) {
@@ -108,6 +117,12 @@ impl Reducible for Session {
                     session.cursor = session.length();
                 }
                 session.cursor
+            }
+            Move::Prepare => {
+                while session.is_short() {
+                    session.work_out(session.length() + 1);
+                }
+                return session.into();
             }
             Move::Refuel => {
                 session.derivation.refuel(FUEL);

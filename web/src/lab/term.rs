@@ -70,6 +70,16 @@ pub fn Text(props: &TextProps) -> Html {
         move |_| _ = root.cast::<Element>().and_then(|root| launch(&root, *start))
     });
 
+    // Presentation mode fits the size of the type to it.
+    let length: usize = layout.pieces.iter().map(|(text, _)| text.chars().count()).sum();
+    use_effect_with(length, {
+        let root = root.clone();
+        move |length| {
+            root.cast::<HtmlElement>()
+                .map(|it| it.style().set_property("--length", &length.to_string()));
+        }
+    });
+
     let redex = picker.pointed.or(props.next);
     let landing = |node: usize| landings.iter().position(|root| layout.within(*root, node));
     let piece = |(text, node): &(String, usize)| {
@@ -104,7 +114,7 @@ pub fn Text(props: &TextProps) -> Html {
             class={classes!("term", "lab-term", (layout.nodes.len() > 90).then_some("lab-long"))}
             role="group"
             aria-label="Current term"
-            onmouseover={picker.over}
+            onmousemove={picker.over}
             onmouseleave={picker.leave}
             onfocusin={picker.focus}
             onfocusout={picker.blur}

@@ -89,7 +89,7 @@ pub fn Tree(props: &TextProps) -> Html {
                 width={width.to_string()}
                 height={height.to_string()}
                 viewBox={format!("0 0 {width} {height}")}
-                onmouseover={picker.over}
+                onmousemove={picker.over}
                 onmouseleave={picker.leave}
                 onfocusin={picker.focus}
                 onfocusout={picker.blur}
