@@ -117,7 +117,8 @@ server:
   url: https://tools.test/mcp?a=1&access_token=${key(4)}
   headers: { Ocp-Apim-Subscription-Key: ${key(5)}, X-Auth: Bearer ${key(6)} }
   env: { OPENAI_KEY: sk-${key(7)}, DB_PASS: ${key(8)} }
-  args: ["--api-key", "${key(9)}"]
+  args: ["--api-key", "${key(9)}", "--password", "LEAKword"]
+  # 密钥 sk-LEAK0123456789
 `;
   const [redexa] = project(t, {
     "a.yaml": config,

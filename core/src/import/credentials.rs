@@ -4,7 +4,7 @@ use alloc::string::String;
 use alloc::vec::Vec;
 
 use super::files::Files;
-use super::node::Node;
+use super::node::{Content, Node};
 use crate::source::{Sources, Span};
 use crate::syntax::{ast::Module, print};
 
@@ -26,7 +26,6 @@ const NAMES: [&str; 13] = [
 ];
 /// Endings that other settings have too, such as `output_key`, so the value must look made up.
 const VAGUE_NAMES: [&str; 7] = ["auth", "key", "pass", "pat", "pwd", "sig", "signature"];
-const SHORTEST_VAGUE: usize = 16;
 /// A shorter value is masked only where it is set, since it may occur elsewhere by chance.
 const SHORTEST: usize = 8;
 /// A shorter value with no digit may be a word that the file also uses for something else.
@@ -52,20 +51,42 @@ pub fn without_credentials(sources: &Sources, files: &Files, module: &Module) ->
     masked
 }
 
+/// A text with the credentials that are written in it masked.
+pub fn masked(node: &Node) -> Node {
+    let (text, mut found) = (node.text(), Vec::new());
+    found.extend(password_in_url(text).map(|password| (password, span_in(text, password))));
+    find_in_text(text, &mut found);
+    if found.is_empty() {
+        return node.clone();
+    }
+    let text = mask(text, &found).into();
+    Node { content: Content::Scalar { text, plain: false }, span: node.span }
+}
+
+/// Whether one of Dify's environment variables is marked as a secret, or named as one.
+pub fn is_secret_variable(variable: &Node) -> bool {
+    let (name, value) = (variable["name"].text(), &variable["value"]);
+    match variable["value_type"].text() {
+        "string" => {
+            is_credential(name, value) || ends_in(name, &VAGUE_NAMES) && is_made_up(value.text())
+        }
+        kind => kind == "secret",
+    }
+}
+
 /// Adds the credentials that are this node's own, each with the place of the value that holds it.
 fn find<'a>(node: &'a Node, found: &mut Vec<(&'a str, Span)>) {
     found.extend(password_in_url(node.text()).map(|password| (password, node.span)));
-    // Dify's environment variables.
-    if node["value_type"].text() == "secret" {
-        found.push((node["value"].text(), node["value"].span));
-    }
-    for (name, value) in node.entries() {
-        // A short number or truth value is a count or a switch.
-        let is_text = value.truth().is_none() && value.number().is_none();
-        if (is_text || value.text().len() >= SHORTEST) && ends_in(name.text(), &NAMES) {
-            found.push((value.text(), value.span));
-        }
-    }
+    let named = node.entries().iter().filter(|(name, value)| is_credential(name.text(), value));
+    let values =
+        named.map(|(_, value)| value).chain(is_secret_variable(node).then(|| &node["value"]));
+    found.extend(values.map(|value| (value.text(), value.span)));
+}
+
+fn is_credential(name: &str, value: &Node) -> bool {
+    // A short number or truth value is a count or a switch.
+    let is_text = || value.truth().is_none() && value.number().is_none();
+    ends_in(name, &NAMES) && (value.text().len() >= SHORTEST || is_text())
 }
 
 /// Adds the words that follow a credential's name on a line. This finds those in comments, in a URL's
@@ -75,19 +96,27 @@ fn find_in_text<'a>(text: &'a str, found: &mut Vec<(&'a str, Span)>) {
     for line in text.lines() {
         let mut name = "";
         for word in line.split(|c| !in_word(c)).filter(|it| !["", "Bearer", "Basic"].contains(it)) {
-            let has = |test: fn(&u8) -> bool| word.as_bytes().iter().any(test);
-            let is_made_up =
-                word.len() >= SHORTEST && has(u8::is_ascii_digit) && has(u8::is_ascii_alphabetic);
-            if is_made_up
-                && (ends_in(name, &NAMES)
-                    || word.len() >= SHORTEST_VAGUE && ends_in(name, &VAGUE_NAMES))
-            {
-                // Such a word is masked wherever it occurs, so it needs no place.
-                found.push((word, Span::default()));
+            let is_named =
+                || word.starts_with("sk-") || ends_in(name, &NAMES) || ends_in(name, &VAGUE_NAMES);
+            let is_argument = name.starts_with("--") && !word.starts_with('-');
+            if is_made_up(word) && is_named() || is_argument && ends_in(name, &NAMES) {
+                found.push((word, span_in(text, word)));
             }
             name = word;
         }
     }
+}
+
+/// Whether a word mixes letters and digits, or is what such a word is masked as.
+fn is_made_up(word: &str) -> bool {
+    let has = |test: fn(&u8) -> bool| word.as_bytes().iter().any(test);
+    let is_mask = || !has(|byte| byte.is_ascii_alphanumeric() && *byte != b'x');
+    word.len() >= SHORTEST && has(u8::is_ascii_alphabetic) && (has(u8::is_ascii_digit) || is_mask())
+}
+
+fn span_in(text: &str, part: &str) -> Span {
+    let start = (part.as_ptr().addr() - text.as_ptr().addr()) as u32;
+    Span { file: 0, start, end: start + part.len() as u32 }
 }
 
 fn ends_in(name: &str, endings: &[&str]) -> bool {
@@ -100,7 +129,9 @@ fn ends_in(name: &str, endings: &[&str]) -> bool {
 
 fn password_in_url(text: &str) -> Option<&str> {
     let authority = text.split_once("://")?.1.split(['/', ' ', '\n']).next()?;
-    Some(authority.rsplit_once('@')?.0.split_once(':')?.1)
+    let password = authority.rsplit_once('@')?.0.split_once(':')?.1;
+    // A template's hole stands for a password, and is none.
+    (!password.contains("{{")).then_some(password)
 }
 
 fn mask(text: &str, credentials: &[(&str, Span)]) -> String {

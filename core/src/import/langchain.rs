@@ -419,14 +419,14 @@ impl<'a> Reader<'a> {
             );
         }
         let layout = self.part(node, "example_prompt");
-        let mut parts = vec![self.template(node, "prefix", &ABSENT, given)];
+        let mut parts = vec![self.template(node, "prefix", &node["partial_variables"], given)];
         parts.extend(
             node["examples"]
                 .items()
                 .iter()
                 .map(|example| self.template(layout, "template", example, given)),
         );
-        parts.push(self.template(node, "suffix", &ABSENT, given));
+        parts.push(self.template(node, "suffix", &node["partial_variables"], given));
         let separator = node["example_separator"].text_or("\n\n");
         parts
             .into_iter()

@@ -39,7 +39,7 @@ pub struct Writer {
     pub findings: Vec<Diagnostic>,
     /// Each name in use, with the last number that was tried after it.
     names: HashMap<String, u32>,
-    /// Host tools by their name in the config and their type.
+    /// Shared and host tools by their name in the config and their type.
     tools: HashMap<(String, String), String>,
     /// The variables that have been reported for reaching a system prompt.
     distrusted: HashSet<String>,
@@ -146,6 +146,23 @@ impl Writer {
             .filter(|line| !line.is_empty());
         let doc = joined(lines.map(|line| format!("/// {line}\n")), "");
         self.define(span, format_args!("{doc}tool {name}: {signature}"));
+        name
+    }
+
+    /// Declares, once, a tool that a handler answers. Prompts name it, so its users must share it.
+    pub fn shared_tool(
+        &mut self,
+        wanted: &str,
+        span: Span,
+        signature: &str,
+        about: &str,
+    ) -> String {
+        let key = (wanted.to_string(), format!("{signature}\n{about}"));
+        if let Some(name) = self.tools.get(&key) {
+            return name.clone();
+        }
+        let name = self.tool(wanted, span, signature, about);
+        self.tools.insert(key, name.clone());
         name
     }
 

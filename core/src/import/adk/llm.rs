@@ -5,7 +5,7 @@ use alloc::string::String;
 use alloc::vec::Vec;
 
 use super::{COMMON_KEYS, MAX_CALLS, Session, is_llm, spoken};
-use crate::import::code::{Prompt, field, is_word, joined, quote};
+use crate::import::code::{Prompt, commas, field, is_word, joined, quote};
 use crate::import::node::Node;
 use crate::import::writer::{Agent, UNTYPED, UNTYPED_READER, handled, implied};
 
@@ -36,6 +36,7 @@ impl<'a> Session<'a> {
     /// The flow of an `LlmAgent`, which goes on for as long as agents transfer.
     pub(super) fn team(&mut self, root: &'a Node, model: &'a Node) -> String {
         let mut members = Vec::new();
+        let in_order = core::mem::replace(&mut self.in_order, false);
         self.enlist(root, None, model, &mut members);
         let chain = self.chain.clone();
         let mut arms = Vec::new();
@@ -51,12 +52,13 @@ impl<'a> Session<'a> {
             let targets: Vec<_> =
                 members.iter().enumerate().filter(is_target).map(|(_, target)| target).collect();
             self.chain.clone_from(&member.chain);
+            self.in_order = in_order && index == 0;
             arms.push((
                 quote(member.name),
                 member.flow.clone().unwrap_or_else(|| self.turn(member, &targets)),
             ));
         }
-        self.chain = chain;
+        (self.chain, self.in_order) = (chain, in_order);
         let [(first, opening), rest @ ..] = arms.as_slice() else { return "Id".into() };
         if rest.is_empty() {
             return opening.clone();
@@ -127,7 +129,7 @@ impl<'a> Session<'a> {
             ..Agent::new(name, config["name"].or(config).span)
         };
         agent.system = self
-            .instruction(&config["global_instruction"])
+            .instruction(self.global_instruction)
             .paragraph(config["static_instruction"].text().into())
             .paragraph(self.instruction(&config["instruction"]));
         let mut arms = Vec::new();
@@ -139,21 +141,21 @@ impl<'a> Session<'a> {
             }
         }
         if !targets.is_empty() {
-            let labels = joined(targets.iter().map(|target| quote(target.name)), " | ");
-            let listed = joined(
-                targets.iter().map(|target| {
-                    format!("\n{}: {}", target.name, target.config["description"].text())
-                }),
-                "",
-            );
-            let about = format!("Hands the conversation to an agent that suits it better.{listed}");
-            let tool = self.w.tool(
-                "transfer_to_agent",
-                agent.span,
-                &format!("{{ agent_name: {labels} }} -> Unit readonly"),
-                &about,
-            );
-            arms.push(format!("{tool}(call) => finish {{ ...x, next: call.agent_name }}"));
+            let names = commas(targets.iter().map(|target| quote(target.name)));
+            let listed = targets.iter().map(|target| {
+                format!("\n{}: {}", target.name, target.config["description"].text())
+            });
+            // Every agent knows the tool by one name, so each is told its own targets.
+            let listed = format!("You can transfer to these agents:{}", joined(listed, ""));
+            agent.system = agent.system.paragraph(listed.as_str().into());
+            let about = "Hands the conversation to an agent that suits it better.";
+            let signature = "{ agent_name: Str } -> Str readonly";
+            let tool = self.w.shared_tool("transfer_to_agent", agent.span, signature, about);
+            arms.push(format!(
+                "{tool}(call) => if contains([{names}], call.agent_name) \
+                then finish {{ ...x, next: call.agent_name }} else resume {}",
+                quote(&listed)
+            ));
             agent.tools.push(tool);
         }
         if !agent.tools.is_empty() {
@@ -180,7 +182,8 @@ impl<'a> Session<'a> {
         let written = tool["name"].or(tool);
         let (name, arguments) = (code_name(written), &tool["args"]);
         if name == "exit_loop" {
-            let name = self.w.tool(name, written.span, "{} -> Unit readonly", "Ends the loop.");
+            let name =
+                self.w.shared_tool(name, written.span, "{} -> Unit readonly", "Ends the loop.");
             let arm = format!("{name}(_) => finish {{ ...x, exit: true, next: \"\" }}");
             return (name, Some(arm));
         }
@@ -188,7 +191,7 @@ impl<'a> Session<'a> {
             && path.is_set()
             && let Some((agent, flow)) = self.shared(path)
         {
-            let name = self.w.tool(
+            let name = self.w.shared_tool(
                 &format!("ask_{}", agent["name"].text()),
                 written.span,
                 "{ request: Str } -> Str readonly",
@@ -244,7 +247,10 @@ impl<'a> Session<'a> {
                 return None;
             }
             plain_braces = 0;
-            self.key(name).is_required |= !written.trim().ends_with('?');
+            let (is_required, in_order) = (!written.trim().ends_with('?'), self.in_order);
+            let key = self.key(name);
+            key.is_required |= is_required;
+            key.is_read_first |= is_required && in_order && !key.is_written;
             Some((opened + written.len() + closed, Prompt::of(name, field("x.keys", name))))
         })
     }

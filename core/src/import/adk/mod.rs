@@ -46,10 +46,12 @@ pub fn import(w: &mut Writer, files: &Files, root: &Node) {
         keys: Vec::new(),
         agents: 0,
         flows: HashMap::new(),
+        global_instruction: &root["global_instruction"],
+        in_order: true,
     };
     let run = session.agent(root, &ABSENT);
     let keys = session.keys;
-    let needed: Vec<_> = keys.iter().filter(|key| key.is_required && !key.is_written).collect();
+    let needed: Vec<_> = keys.iter().filter(|key| key.is_input()).collect();
     let ty = record(keys.iter().map(|key| (&key.name, "Str")));
     w.source.insert_str(
         0,
@@ -68,7 +70,7 @@ pub fn import(w: &mut Writer, files: &Files, root: &Node) {
         ),
     };
     let value = |key: &Key| {
-        if key.is_required && !key.is_written { field("input.state", &key.name) } else { quote("") }
+        if key.is_input() { field("input.state", &key.name) } else { quote("") }
     };
     let keys = record(keys.iter().map(|key| (&key.name, value(key))));
     let start = format!(
@@ -89,6 +91,14 @@ struct Key {
     name: String,
     is_written: bool,
     is_required: bool,
+    /// Whether it is required before any agent can have written it.
+    is_read_first: bool,
+}
+
+impl Key {
+    fn is_input(&self) -> bool {
+        self.is_read_first || self.is_required && !self.is_written
+    }
 }
 
 struct Session<'a> {
@@ -100,6 +110,10 @@ struct Session<'a> {
     agents: usize,
     /// The flow of each workflow step or tool agent, by its file.
     flows: HashMap<u32, String>,
+    /// The root's, which holds for every agent.
+    global_instruction: &'a Node,
+    /// Whether the agent that is being read runs after those that were read before it.
+    in_order: bool,
 }
 
 fn is_llm(agent: &Node) -> bool {
@@ -115,7 +129,12 @@ impl<'a> Session<'a> {
     fn key(&mut self, name: &str) -> &mut Key {
         let known = self.keys.iter().position(|key| key.name == name);
         let index = known.unwrap_or_else(|| {
-            self.keys.push(Key { name: name.into(), is_written: false, is_required: false });
+            self.keys.push(Key {
+                name: name.into(),
+                is_written: false,
+                is_required: false,
+                is_read_first: false,
+            });
             self.keys.len() - 1
         });
         &mut self.keys[index]
@@ -145,7 +164,9 @@ impl<'a> Session<'a> {
     fn shared(&mut self, path: &Node) -> Option<(&'a Node, String)> {
         self.within(path, |session, root| {
             let known = session.flows.get(&root.span.file).cloned();
+            let in_order = core::mem::replace(&mut session.in_order, false);
             let flow = known.unwrap_or_else(|| session.agent(root, &ABSENT));
+            session.in_order = in_order;
             session.flows.insert(root.span.file, flow.clone());
             (root, flow)
         })

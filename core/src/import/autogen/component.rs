@@ -132,7 +132,7 @@ fn speaker(w: &mut Writer, component: &Node) -> Speaker {
     for handoff in config["handoffs"].items() {
         let target = handoff["target"].or(handoff).text();
         let usual = format!("Hands the conversation to {target}.");
-        let tool = w.tool(
+        let tool = w.shared_tool(
             &format!("transfer_to_{target}"),
             handoff.span,
             "{} -> Unit readonly",

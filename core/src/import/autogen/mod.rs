@@ -212,7 +212,7 @@ impl Team<'_> {
         let until = stop.map_or("x.done".into(), |stop| format!("x.done || {stop}"));
         let opening = Prompt::from(opener).text(": ").then(Prompt::of("task", "input")).code();
         let start = format!(
-            "{{ transcript: {opening}, last: input, answer: \"\", speaker: {}, next: {}, count: 1, done: false }}",
+            "{{ transcript: {opening}, last: input, answer: input, speaker: {}, next: {}, count: 1, done: false }}",
             quote(opener),
             quote(&first.name)
         );

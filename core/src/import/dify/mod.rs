@@ -15,6 +15,7 @@ use hashbrown::{HashMap, HashSet};
 
 use self::graph::Graph;
 use super::code::{Prompt, Shape, Typed, commas, field, literal, quote};
+use super::credentials;
 use super::node::Node;
 use super::origin::at;
 use super::writer::Writer;
@@ -114,6 +115,18 @@ fn shape_of(name: &str) -> Shape {
     }
 }
 
+/// A value as Dify writes it into a text.
+fn printed(value: &Typed) -> String {
+    let code = &value.code;
+    match value.shape {
+        Shape::Bool => format!("(if {code} then \"True\" else \"False\")"),
+        Shape::List(_) => {
+            format!("(let value = {code} in if length(value) == 0 then \"\" else to_text(value))")
+        }
+        _ => value.cast(&Shape::Str),
+    }
+}
+
 /// A constant of the given type. Dify writes numbers and lists as text in places.
 fn constant(node: &Node, shape: &Shape) -> String {
     let parsed = Value::from_json(node.text()).ok();
@@ -167,7 +180,7 @@ impl<'a> App<'a> {
         let graph = Graph::read(self, "", start["id"].text());
         let body = match self.is_chat {
             true => format!("let answer = \"\" in {} answer", graph.statements(&[])),
-            false => format!("let result: Any = {{}} in {} result", graph.statements(&[])),
+            false => format!("let result: {{}} = {{}} in {} result", graph.statements(&[])),
         };
         if self.recalls { self.remembering(&body, root) } else { body }
     }
@@ -184,7 +197,7 @@ impl<'a> App<'a> {
     fn variables(&mut self, workflow: &'a Node) {
         for variable in workflow["environment_variables"].items() {
             let (name, shape) = (variable["name"].text(), shape_of(variable["value_type"].text()));
-            let code = if variable["value_type"].text() == "secret" {
+            let code = if credentials::is_secret_variable(variable) {
                 let message = format!(
                     "the secret `{name}` stays a placeholder, for the host's tools to fill"
                 );
@@ -291,7 +304,7 @@ impl<'a> App<'a> {
                 ["context"] => context.clone(),
                 [_] | [] => return None,
                 [.., last] => match self.lookup(&parts, node) {
-                    Some(value) => Prompt::of(last, value.cast(&Shape::Str)),
+                    Some(value) => Prompt::of(last, printed(&value)),
                     None => path.into(),
                 },
             };

@@ -9,6 +9,7 @@ use super::{App, Outputs, constant, shape_of};
 use crate::import::code::{
     Prompt, Shape, Typed, commas, identifier, joined, literal, quote, record,
 };
+use crate::import::credentials;
 use crate::import::node::Node;
 use crate::import::origin::at;
 use crate::import::writer::handled;
@@ -19,7 +20,7 @@ pub type Work = (Typed, Option<&'static str>);
 /// The name that a node's definitions start from.
 pub fn title(data: &Node) -> String {
     let title = identifier(data["title"].text()).to_lowercase();
-    if title.len() < 3 { identifier(data["type"].text()) } else { title }
+    if title.is_empty() { identifier(data["type"].text()) } else { title }
 }
 
 impl<'a> App<'a> {
@@ -43,10 +44,10 @@ impl<'a> App<'a> {
             }
             "end" if !self.is_chat && self.depth == 0 => {
                 let outputs = self.arguments(&data["outputs"]);
-                return rebinding(
-                    Typed::new("result", Shape::Any),
-                    record(outputs.iter().map(|(name, value)| (name, &value.code))),
-                );
+                let own = record(outputs.iter().map(|(name, value)| (name, &value.code)));
+                // Parallel branches may each have an end, and Dify merges their outputs.
+                let merged = format!("{{ ...result, ...{own} }}");
+                return rebinding(Typed::new("result", Shape::record([])), merged);
             }
             "assigner" => return self.assigner(data),
             "loop" => return self.repetition(id, data),
@@ -307,10 +308,16 @@ impl<'a> App<'a> {
                     "method",
                     Typed::text(quote(&data["method"].text().to_uppercase())),
                 )];
-                arguments.extend(
-                    ["url", "headers", "params"]
-                        .map(|key| named(key, Typed::text(self.prompt(&data[key]).code()))),
-                );
+                for key in ["url", "headers", "params"] {
+                    let masked = credentials::masked(&data[key]);
+                    if masked.text() != data[key].text() {
+                        let message = format!(
+                            "the credential in `{key}` is masked: the host's tool must add it"
+                        );
+                        self.w.unhonoured(masked.span, message);
+                    }
+                    arguments.push(named(key, Typed::text(self.prompt(&masked).code())));
+                }
                 let mut parts = Vec::new();
                 for part in data["body"]["data"].one_or_many() {
                     let value = if part["file"].is_set() {
