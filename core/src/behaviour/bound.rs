@@ -133,7 +133,9 @@ impl<'a> Costs<'a> {
     fn request(&self, action: ActionId) -> Tally {
         let agent = match &self.program[action].kind {
             ActionKind::Model(agent) => agent,
-            ActionKind::Tool(_) => return Tally([0, 0, 0, 0, 0, 0, 0, UNKNOWN]),
+            ActionKind::Tool(_) | ActionKind::Approve => {
+                return Tally([0, 0, 0, 0, 0, 0, 0, UNKNOWN]);
+            }
             _ => return Tally::default(),
         };
         let listed =

@@ -31,7 +31,7 @@ pub(super) struct OpenScope {
 
 impl OpenScope {
     pub fn host(plan: &Plan) -> Self {
-        let monitor = Monitor::new(&plan.grant, plan.settings.check_proved);
+        let monitor = Monitor::of_grant(&plan.grant);
         let (is_policed, account) = (!monitor.is_idle(), Account::new(&plan.settings.budget, 0));
         OpenScope { id: None, outer: None, monitor, account, is_policed }
     }

@@ -38,6 +38,8 @@ pub enum Gate {
 #[derive(Clone, Debug, Default)]
 pub struct Monitor {
     watches: Vec<Watch>,
+    /// Whether it keeps the host's grant, to which only a real action owes or pays a sequel.
+    is_grant: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -92,7 +94,12 @@ impl Monitor {
         let watched =
             (0..clauses.len()).filter(|&index| check_proved || is_needed(&clauses[index]));
         let watch = |clause| Watch { clause, count: 0, owed: 0, marks: Vec::new() };
-        Monitor { watches: watched.map(watch).collect() }
+        Monitor { watches: watched.map(watch).collect(), is_grant: false }
+    }
+
+    /// A monitor of the host's grant, of which no clause is ever proved.
+    pub fn of_grant(clauses: &[Clause]) -> Self {
+        Monitor { is_grant: true, ..Monitor::new(clauses, true) }
     }
 
     /// Whether it has nothing to check.
@@ -127,6 +134,7 @@ impl Monitor {
         for watch in &mut self.watches {
             match &clauses[watch.clause].rule {
                 rule @ Rule::AtMost(..) => watch.count += u64::from(request.step(rule).charges),
+                Rule::FollowedBy(..) if self.is_grant && request.handled => {}
                 rule @ Rule::FollowedBy(..) => {
                     // A request is never its own sequel.
                     let Step { charges, credits } = request.step(rule);

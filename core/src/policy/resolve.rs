@@ -230,17 +230,29 @@ pub fn cycles(program: &Program, clauses: &[Clause]) -> Option<Diagnostic> {
     Some(Diagnostic::error("E203", cycle[0].span, format!("cyclic ordering: {message}")).hint(hint))
 }
 
-/// Refuses a grant that allows an effect which is named like a tool. The host may have meant the
-/// tool, and the program chooses what its effects cover.
+/// Refuses a grant that an effect or a memory which is named like a tool could satisfy. The host may
+/// have meant the tool, and the program chooses what those cover.
 pub(crate) fn impostor(program: &Program, clause: &Clause) -> Option<Diagnostic> {
-    let Rule::Allow(patterns) = &clause.rule else { return None };
-    let name = patterns.iter().find_map(|pattern| match pattern.subject {
+    let (patterns, is_ordering) = match &clause.rule {
+        Rule::Allow(patterns) => (&patterns[..], false),
+        Rule::Before(needed, _) | Rule::FollowedBy(_, needed) => {
+            (core::slice::from_ref(needed), true)
+        }
+        _ => return None,
+    };
+    let message = patterns.iter().find_map(|pattern| match pattern.subject {
         Subject::Tag(tag) if !tag.is_built_in() => {
-            Some(&program[tag].name).filter(|name| name.starts_with(char::is_lowercase))
+            let name =
+                Some(&program[tag].name).filter(|name| !name.starts_with(char::is_uppercase))?;
+            Some(format!(
+                "`{name}` is an effect here, which counts only if it starts with a capital"
+            ))
+        }
+        Subject::Memory(region) if is_ordering => {
+            let name = &program[region].name;
+            Some(format!("`{name}` is a memory here; an ordering must name one of its actions"))
         }
         _ => None,
     })?;
-    let message =
-        format!("`{name}` is an effect here; a grant allows one only if it starts with a capital");
     Some(Diagnostic::error("E200", clause.span, message))
 }

@@ -48,7 +48,7 @@ pub fn plan(program: Arc<Program>, settings: Settings) -> Result<Arc<Plan>, Erro
     let grant = match &settings.grant {
         Some(grant) => grant_clauses(&program, grant).map_err(|problems| {
             let problems: Vec<_> = problems.into_iter().map(|problem| problem.message).collect();
-            Error::new("invalid_grant", problems.join("; "))
+            Error::new("invalid_grant", alloc::format!("in the grant: {}", problems.join("; ")))
         })?,
         None => Vec::new(),
     };

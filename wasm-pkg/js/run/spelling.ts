@@ -4,7 +4,7 @@ import { misuse } from "../error.js";
 import type { Needs } from "../shapes.js";
 import { nearestName } from "../wasm.js";
 import { toolNamed } from "./options.js";
-import type { Host } from "./types.js";
+import type { Host, RunOptions } from "./types.js";
 
 /** The most names in a message, and the most that are searched for near misses. */
 const [SHOWN, SEARCHED] = [10, 100];
@@ -27,6 +27,14 @@ export function checkSpelling(host: Host<object>, needs: Needs) {
   if (host.tools && !tools.every((name) => toolNamed(host, name))) {
     const lacking = tools.filter((name) => !toolNamed(host, name));
     refuseNearMiss("tool", lacking, strays(Reflect.ownKeys(host.tools), [...tools, ...others]));
+  }
+  const { grant } = host as RunOptions;
+  if (grant) {
+    const poses = (name: string) =>
+      toolNamed(host, name) && grant.split(/\P{XIDC}/u).includes(name);
+    const impostor = agents.find(poses);
+    if (impostor)
+      throw misuse(`in the grant: \`${impostor}\` is an agent here, and not the host's tool`);
   }
   if (host.secrets) {
     const given = Object.keys(host.secrets);
