@@ -161,3 +161,58 @@ test("through the global API, each run's spans and requests stay in its own trac
   const said = JSON.stringify(spans.map((span) => [span.attributes, span.events, span.status]));
   assert(said.includes('"error.type":"auth"') && !said.includes(KEY));
 });
+
+test("no error of an AI SDK provider quotes its key", async (t) => {
+  const other = "AIzaSyA1b2C3d4E5f6G7h8I9j0";
+  const { options } = await provider(
+    t,
+    whole({ error: { message: `${KEY}, ${other}: suspended` } }, 400),
+  );
+  const { error, journal } = await finder.run("x", options);
+  assert.match(error.message, /\[redacted\], \[redacted\]: suspended/);
+  assert.ok(![KEY, other].some((key) => journal.includes(key)));
+});
+
+test("an AI SDK provider gets names that it accepts, and in words a schema that it would drop", async (t) => {
+  const call = { ...CALL, function: { ...CALL.function, name: "t0-__" } };
+  const replies = [completion({ tool_calls: [call] }, "tool_calls"), completion('{"value":[1]}')];
+  const { seen, baseURL } = await serve(t, ...replies.map((reply) => whole(reply)));
+  const model = aiSdk(createOpenAICompatible({ name: "local", baseURL })("small"));
+  const program = compile(`tool 检索: Str -> Int readonly
+    agent main: Str -> [Int] { system: "Find.", tools: [检索] }`);
+  assert.deepEqual((await program.run("x", { model, tools: { 检索: () => 7 } })).value, [1]);
+  const { tools, messages } = seen[1].body;
+  assert.deepEqual([tools[0].function.name, tools[0].function.description], ["t0-__", "检索"]);
+  assert.match(messages[0].content, /^Find\.\n\n.*"value"/s);
+  assert.deepEqual([messages[2].tool_calls[0].function.name, messages[3].content], ["t0-__", "7"]);
+});
+
+test("an MCP tool keeps its script, hides no built-in name, and loses no text", async () => {
+  const results = {
+    获取: {
+      content: [
+        { type: "resource", resource: { uri: "file:a", text: "A" } },
+        { type: "resource_link", uri: "file:b" },
+      ],
+    },
+    length: { content: [], structuredContent: { n: 1 } },
+  };
+  const tools = await mcpTools({
+    listTools: async () => ({ tools: Object.keys(results).map((name) => ({ name })) }),
+    callTool: async ({ name }) => results[name],
+  });
+  assert.equal(await tools.获取({}, {}), "A\n[resource_link file:b]");
+  assert.equal(await tools.tool_length({}, {}), '{"n":1}');
+});
+
+test("the span of a call that times out ends as an error, though the call never does", async () => {
+  const exporter = new InMemorySpanExporter();
+  const tracer = new BasicTracerProvider({
+    spanProcessors: [new SimpleSpanProcessor(exporter)],
+  }).getTracer("test");
+  const options = { tools: { find: () => new Promise(() => {}) }, timeout: 0.01 };
+  const program = compile("tool find: Str -> Int readonly\nlet main = find");
+  const { error } = await program.run("x", traced(tracer, options, { provider: "none" }));
+  const spans = exporter.getFinishedSpans().map(({ name, status }) => [name, status.code]);
+  assert.deepEqual([error.kind, spans], ["timeout", [["execute_tool find", 2]]]);
+});

@@ -141,3 +141,36 @@ test("`__proto__` is a name like any other", async () => {
   await assert.rejects(resume(outcome.journal, { answers: own(true) }), /__proto__/);
   assert.equal({}.polluted, undefined);
 });
+
+test("a large whole `Float` is a number, where a number holds it exactly", async () => {
+  const program = compile("agent main: Str -> Float");
+  assert.equal((await program.run("x", { model: () => "10000000000000000" })).value, 1e16);
+});
+
+test("a result that JSON would empty is refused", async () => {
+  const program = compile("tool look: Str -> Any readonly\nlet main = look");
+  for (const [result, cause] of [
+    [[Promise.resolve(1)], /await/],
+    [new Map([[{}, 1]]), /keys are objects/],
+  ]) {
+    const { error } = await program.run("x", { tools: { look: () => result } });
+    assert.match(error.message, cause);
+  }
+});
+
+test("a fork takes data as a typed agent's answer", async () => {
+  const { journal } = await compile("agent main: Str -> { n: Int }").run("x", { model: mock() });
+  const { value } = await fork(journal, { model: assert.fail, at: "0", reply: { n: 5 } });
+  assert.deepEqual(value, { n: 5 });
+});
+
+test("a secret is redacted from the answer to a call in doubt", async () => {
+  const program = compile("secret key\ntool pay: Secret -> Str\nflow main(x: Str) = pay(key)");
+  const host = { secrets: { key: "HUNTER22" }, tools: { pay: () => 1 } };
+  const { journal } = await program.run("x", host);
+  for (const answer of [{ result: "got HUNTER22" }, { error: "bad HUNTER22" }]) {
+    const settled = await resume(journal, { ...host, answers: { 0: answer } });
+    assert.match(settled.journal, /\[secret key\]/);
+    assert.doesNotMatch(settled.journal, /HUNTER22/);
+  }
+});

@@ -49,7 +49,12 @@ function exactly(_: string, part: unknown): unknown {
     // It may have been rounded already, so it goes as a `Float`, which no `Int` takes.
     return Math.abs(part) > Number.MAX_SAFE_INTEGER ? DIGITS + part.toExponential() : part;
   }
-  if (part instanceof Map) return Object.fromEntries(part);
+  if (part instanceof Promise) throw new TypeError("it holds a promise, which needs an `await`");
+  if (part instanceof Map) {
+    const hasObjectKey = [...part.keys()].some((key) => key instanceof Object);
+    if (hasObjectKey) throw new TypeError("it holds a `Map` whose keys are objects");
+    return Object.fromEntries(part);
+  }
   if (part instanceof Set) return [...part];
   // A string that looks marked is mended first, so that it stays a string.
   return typeof part === "string" && part[0] === DIGITS ? `\ufffd${part.slice(1)}` : part;

@@ -52,17 +52,8 @@ impl Secrets {
         if self.values.is_empty() {
             return reply;
         }
-        let leaf = |leaf: &Value| match leaf {
-            Value::Str(text) => self.redact_text(text).as_str().into(),
-            Value::Int(number)
-                if self.values.iter().any(|(_, value)| *value == number.to_string()) =>
-            {
-                self.redact_text(&number.to_string()).as_str().into()
-            }
-            other => other.clone(),
-        };
         match reply {
-            Reply::Value(value) => Reply::Value(map_leaves(&value, &leaf)),
+            Reply::Value(value) => Reply::Value(self.redact_value(&value)),
             Reply::Failed(mut failure) => {
                 failure.message = self.redact_text(&failure.message);
                 Reply::Failed(failure)
@@ -72,7 +63,22 @@ impl Secrets {
         }
     }
 
-    fn redact_text(&self, text: &str) -> String {
+    /// The same for a tool's result.
+    pub fn redact_value(&self, value: &Value) -> Value {
+        let leaf = |leaf: &Value| match leaf {
+            Value::Str(text) => self.redact_text(text).as_str().into(),
+            Value::Int(number)
+                if self.values.iter().any(|(_, value)| *value == number.to_string()) =>
+            {
+                self.redact_text(&number.to_string()).as_str().into()
+            }
+            other => other.clone(),
+        };
+        map_leaves(value, &leaf)
+    }
+
+    /// The same for an error's message.
+    pub fn redact_text(&self, text: &str) -> String {
         let mut text = String::from(text);
         // A value read from a file ends in a line break, which a header or a tool may drop.
         let values = self.values.iter().map(|(name, value)| (name, value.as_str().trim()));

@@ -65,6 +65,14 @@ impl Type {
                 let wanted = "an integer within 64 bits, with no point or exponent";
                 Ok(Some(Value::Int(exact.ok_or_else(|| Mismatch::expected(wanted, value))?)))
             }
+            // A host would get it as an integer type of its own, and not as a number.
+            (Type::Float, Value::Int(whole))
+                if licence == Licence::Fields
+                    && whole.unsigned_abs() >= 1 << 53
+                    && *whole as f64 as i128 == i128::from(*whole) =>
+            {
+                Ok(Some(Value::Float(*whole as f64)))
+            }
             _ if self.is_leaf_for(value) => Ok(None),
             _ => Err(Mismatch::expected(&self.phrase(), value)),
         }

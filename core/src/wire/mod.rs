@@ -23,7 +23,11 @@ pub use draft::Delta;
 pub use endpoint::{Api, Client, Endpoint};
 pub use failure::Fault;
 pub use reader::Reader;
-pub use schema::{is_wrapped as is_wrapped_schema, unwrap as unwrap_answer, wrap as wrap_schema};
+pub use schema::{
+    instruction as schema_instruction, is_wrapped as is_wrapped_schema, unwrap as unwrap_answer,
+    wrap as wrap_schema,
+};
+pub use tools::acceptable as outer_tool_name;
 
 use crate::model::ModelRequest;
 use crate::run::Failure;

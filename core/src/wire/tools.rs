@@ -14,15 +14,20 @@ pub fn plain(text: &str) -> String {
     text.replace(|c: char| !c.is_ascii_alphanumeric() && c != '-', "_")
 }
 
-/// The name that the model knows a tool by. The tool's position keeps changed names apart.
-pub fn outer_name(profile: &Profile, name: &str) -> Text {
+/// A tool's name as providers accept it. The tool's position keeps changed names apart.
+pub fn acceptable(name: &str, position: impl FnOnce() -> usize) -> String {
     let mut outer = plain(name);
     if outer != name || outer.is_empty() || outer.len() > LONGEST_NAME {
-        let position = profile.tools.iter().position(|tool| tool.name == name);
-        outer = format!("t{}-{outer}", position.unwrap_or(profile.tools.len()));
+        outer = format!("t{}-{outer}", position());
         outer.truncate(LONGEST_NAME);
     }
-    outer.into()
+    outer
+}
+
+/// The name that the model knows a tool by.
+pub fn outer_name(profile: &Profile, name: &str) -> Text {
+    let position = || profile.tools.iter().take_while(|tool| tool.name != name).count();
+    acceptable(name, position).into()
 }
 
 /// The program's name for the tool that the model called.

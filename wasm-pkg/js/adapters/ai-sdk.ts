@@ -13,7 +13,7 @@ import {
   type Usage,
 } from "../model.js";
 import { checkOptions, optionKinds } from "../options.js";
-import { unwrapAnswer, wrapSchema } from "../wasm.js";
+import { outerToolName, schemaInstruction, unwrapAnswer, wrapSchema } from "../wasm.js";
 
 /** A language model from one of the AI SDK's providers. */
 export interface AiSdkModel {
@@ -21,6 +21,8 @@ export interface AiSdkModel {
   readonly specificationVersion: string;
   /** The model's name, by which its calls are priced. */
   readonly modelId: string;
+  /** `false` if the provider leaves a schema out of its requests. */
+  readonly supportsStructuredOutputs?: boolean;
   /** Makes a call. */
   doGenerate(options: never): PromiseLike<unknown>;
   /** Makes a call, and streams its reply. */
@@ -36,6 +38,9 @@ export interface AiSdkOptions {
 }
 
 const OPTIONS = optionKinds<AiSdkOptions>({ providerOptions: "record", headers: "record" });
+
+/** Only the provider knows its key, so any word that could be one is left out of a message. */
+const LIKE_A_KEY = /(?<=Bearer )[^"]+|\bsk-[\w-]+|(?<![\w-])(?=[\w-]*\d)[\w-]{20,}/g;
 
 /** A part of a reply, or of its stream. */
 interface Part {
@@ -76,36 +81,54 @@ export function aiSdk(model: AiSdkModel, options: AiSdkOptions = {}): Model {
       const problem = `\`${request.agent}\` names the model \`${request.model}\`, but this one is \`${model.modelId}\``;
       throw new ModelError(problem);
     }
-    const settings = { ...options, ...callOptions(request), abortSignal: signal } as never;
+    const settings = { ...options, ...callOptions(request, model), abortSignal: signal } as never;
     const result: Result = { content: [] };
     try {
       if (onDelta) await readStream(await model.doStream(settings), result, onDelta);
       else Object.assign(result, await model.doGenerate(settings));
     } catch (error) {
-      throw failure(error, result.content.length > 0);
+      throw failure(error, result.content.length > 0, model.modelId);
     }
     return reply(request, result);
   };
   return Object.assign(call, { modelId: model.modelId });
 }
 
-function callOptions({ messages, maxTokens, temperature, schema, tools }: ModelRequest) {
-  const wrapped =
-    schema === undefined ? undefined : forSdk(attempt(() => wrapSchema(toJson(schema))));
-  const calls = messages.flatMap(({ toolCalls = [] }) => toolCalls);
+function callOptions(request: ModelRequest, model: AiSdkModel) {
+  const { maxTokens, temperature, schema, tools } = request;
+  const wrapped = schema === undefined ? undefined : attempt(() => wrapSchema(toJson(schema)));
+  const messages = request.messages.map(({ toolCalls = [], ...message }) => ({
+    ...message,
+    toolCalls: toolCalls.map((call) => ({ ...call, name: outerName(request, call.name) })),
+  }));
+  if (wrapped && model.supportsStructuredOutputs === false) {
+    const own = messages[0]?.role === "system" ? `${messages.shift()?.content}\n\n` : "";
+    const content = own + attempt(() => schemaInstruction(wrapped));
+    messages.unshift({ role: "system", content, toolCalls: [] });
+  }
+  const calls = messages.flatMap(({ toolCalls }) => toolCalls);
   const names = new Map(calls.map(({ id, name }) => [id, name]));
   return {
     prompt: messages.map((message) => promptMessage(message, names)),
     maxOutputTokens: maxTokens,
     temperature,
-    responseFormat: wrapped && { type: "json", name: "answer", schema: wrapped },
-    tools: tools?.map(({ name, description, parameters }) => ({
-      type: "function",
-      name,
-      description,
-      inputSchema: forSdk(toJson(parameters)),
-    })),
+    responseFormat: wrapped && { type: "json", name: "answer", schema: forSdk(wrapped) },
+    tools: tools?.map(({ name: own, description, parameters }, position) => {
+      const name = outerToolName(own, position);
+      return {
+        type: "function",
+        name,
+        description: name === own ? description : [own, description ?? []].flat().join(": "),
+        inputSchema: forSdk(toJson(parameters)),
+      };
+    }),
   };
+}
+
+/** The name that the provider knows a tool by. */
+function outerName({ tools = [] }: ModelRequest, name: string): string {
+  const position = tools.findIndex((tool) => tool.name === name);
+  return outerToolName(name, position < 0 ? tools.length : position);
 }
 
 function promptMessage(message: Message, toolNames: Map<string, string>) {
@@ -165,7 +188,8 @@ async function readStream(started: unknown, result: Result, onDelta: (delta: Del
   }
 }
 
-function reply({ schema }: ModelRequest, { content, finishReason, usage }: Result): ModelReply {
+function reply(request: ModelRequest, { content, finishReason, usage }: Result): ModelReply {
+  const { schema, tools = [] } = request;
   const reason = typeof finishReason === "object" ? finishReason.unified : finishReason;
   if (reason === undefined || reason === "error" || reason === "interrupted") {
     throw new ModelError("the reply stopped before its end", {
@@ -181,7 +205,13 @@ function reply({ schema }: ModelRequest, { content, finishReason, usage }: Resul
   );
   const toolCalls = parts("tool-call").map(
     ({ toolCallId, toolName = "", input, providerMetadata }) => {
-      return { id: toolCallId, name: toolName, arguments: input, echo: providerMetadata };
+      const tool = tools.find(({ name }, position) => outerToolName(name, position) === toolName);
+      return {
+        id: toolCallId,
+        name: tool?.name ?? toolName,
+        arguments: input,
+        echo: providerMetadata,
+      };
     },
   );
   // Providers want their reasoning back, with its signatures, while the model is using tools.
@@ -214,7 +244,7 @@ function counted(usage: Result["usage"]): Usage | undefined {
   };
 }
 
-function failure(thrown: unknown, partial: boolean): ModelError {
+function failure(thrown: unknown, partial: boolean, modelId: string): ModelError {
   type ApiCallError = {
     statusCode?: number;
     isRetryable?: boolean;
@@ -231,7 +261,8 @@ function failure(thrown: unknown, partial: boolean): ModelError {
     return new ModelError(`the provider answered ${status}; check the API key`, {
       kind: "auth",
     });
-  return new ModelError(messageOf(thrown), {
+  const hide = (word: string) => (modelId.includes(word) ? word : "[redacted]");
+  return new ModelError(messageOf(thrown).replace(LIKE_A_KEY, hide), {
     retryable,
     partial,
     retryAfter: seconds >= 0 ? seconds : undefined,

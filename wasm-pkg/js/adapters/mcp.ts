@@ -17,10 +17,17 @@ export interface McpClient {
     params: { name: string; arguments: Record<string, unknown> },
     options: { signal: AbortSignal; timeout: number },
   ): Promise<{
-    content?: { type: string; text?: string }[];
+    content?: McpPart[];
     structuredContent?: unknown;
     isError?: boolean | undefined;
   }>;
+}
+
+interface McpPart {
+  type: string;
+  text?: string;
+  uri?: string;
+  resource?: { uri: string; text?: string };
 }
 
 interface McpTool {
@@ -65,13 +72,20 @@ export async function mcpTools<Tools extends object = Untyped["tools"]>(
           // The server may have acted before the answer was lost.
           throw new ModelError(messageOf(error), { kind: "invalid_result" });
         });
-      const text = (result.content ?? []).map((part) => part.text ?? `[${part.type}]`).join("\n");
+      const { content = [], structuredContent } = result;
+      const isDataAlone = content.length === 0 && structuredContent !== undefined;
+      const text = isDataAlone ? toJson(structuredContent) : content.map(textOf).join("\n");
       if (result.isError) throw new Error(text);
-      return tool.outputSchema ? result.structuredContent : text;
+      return tool.outputSchema ? structuredContent : text;
     };
     return [name, call];
   });
   return Object.fromEntries(tools);
+}
+
+/** A part's text, or else its kind and address. */
+function textOf({ type, text, resource, uri = resource?.uri }: McpPart): string {
+  return text ?? resource?.text ?? `[${uri ? `${type} ${uri}` : type}]`;
 }
 
 /**

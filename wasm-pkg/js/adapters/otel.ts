@@ -54,8 +54,14 @@ export function traced<Options extends Host<object>>(
         if (!tool) return undefined;
         return ((argument, context) => {
           const attributes = { "gen_ai.tool.name": name, "gen_ai.tool.call.id": context.id };
-          return inSpan(tracer, "execute_tool", name, INTERNAL, attributes, async () =>
-            tool.call(tools, argument, context),
+          return inSpan(
+            tracer,
+            "execute_tool",
+            name,
+            INTERNAL,
+            attributes,
+            context.signal,
+            async () => tool.call(tools, argument, context),
           );
         }) satisfies Tool<unknown, unknown>;
       },
@@ -90,7 +96,7 @@ function tracedModel(
       "gen_ai.request.temperature": request.temperature,
       "gen_ai.input.messages": recorded(request.messages),
     };
-    return inSpan(tracer, "chat", name, CLIENT, attributes, async (span) => {
+    return inSpan(tracer, "chat", name, CLIENT, attributes, context.signal, async (span) => {
       const reply = await model(request, context);
       const { text, usage, stop, toolCalls } =
         typeof reply === "string" ? { text: reply } : (reply ?? {});
@@ -117,6 +123,7 @@ function inSpan<T>(
   subject: string | undefined,
   kind: number,
   more: Attributes,
+  signal: AbortSignal,
   work: (span: Span) => Promise<T>,
 ): Promise<T> {
   const attributes = { "gen_ai.operation.name": operation, ...more };
@@ -124,16 +131,29 @@ function inSpan<T>(
     subject ? `${operation} ${subject}` : operation,
     { kind, attributes },
     async (span) => {
+      let isOpen = true;
+      const end = (failure?: string) => {
+        if (!isOpen) return;
+        isOpen = false;
+        signal.removeEventListener("abort", abandon);
+        if (failure) {
+          span.setAttributes({ "error.type": failure });
+          span.setStatus({ code: ERROR });
+        }
+        span.end();
+      };
+      // The run has given up on the call, which may go on for ever.
+      const abandon = () => end(signal.reason?.name ?? "AbortError");
+      signal.addEventListener("abort", abandon);
       try {
         return await work(span);
       } catch (thrown) {
         // An error's message may quote a prompt or a secret, so only its kind is recorded.
         const error = thrown as Partial<ModelError> | null | undefined;
-        span.setAttributes({ "error.type": error?.details?.kind ?? error?.name ?? "_OTHER" });
-        span.setStatus({ code: ERROR });
+        end(error?.details?.kind ?? error?.name ?? "_OTHER");
         throw thrown;
       } finally {
-        span.end();
+        end();
       }
     },
   );

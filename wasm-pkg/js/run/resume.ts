@@ -62,10 +62,11 @@ export async function resume(
     settingsJson(options),
     argumentJson("answer", options.answers ?? {}),
   ];
+  const secrets = argumentJson("secrets", options.secrets ?? {});
   return withStorage(isKept ? { ...options, journal } : options, async (storage) => {
     if (!isKept) storage.expectNoJournal();
     const text = isKept ? unlessEmpty(storage.recorded) : await journalText(journal);
-    const handle = attempt(() => resumeJournal(text, settings, answers, Date.now()));
+    const handle = attempt(() => resumeJournal(text, settings, answers, secrets, Date.now()));
     const engine = new Engine(handle).admit(options);
     try {
       storage.expectRegions(engine.id, () => fromJson(handle.initialStore()));

@@ -66,7 +66,7 @@ export async function redexa(job: Job): Promise<Result> {
         `request \`${unknown}\` is not waiting; the run waits on [${ids.join(", ")}]`,
       );
     const [budget, json] = [settingsJson({ budget: update.budget }), toJson(update.answers ?? {})];
-    attempt(() => resumeJournal(journal.text, budget, json, Date.now())).free();
+    attempt(() => resumeJournal(journal.text, budget, json, "{}", Date.now())).free();
   }
 
   setHandler(defineQuery<Status>("status"), status);

@@ -1,6 +1,7 @@
 //! What the adapters in `js/adapters/` and `js/temporal/` need from the core.
 
 use redexa_core::diagnostic::printable;
+use redexa_core::library::Builtin;
 use redexa_core::run::{Reply, Secrets};
 use redexa_core::source::Span;
 use redexa_core::syntax::ast::{Item, ItemKind, Module, Name, ToolClass, TypeExpr, TypeKind};
@@ -17,6 +18,18 @@ use super::boundary::{read, refuse, write};
 #[wasm_bindgen(js_name = wrapSchema)]
 pub fn wrap_schema(schema: &str) -> Result<String, String> {
     Ok(wire::wrap_schema(&read("schema", schema)?).to_json())
+}
+
+/// Words that ask for such an object, where a provider can't be given its schema.
+#[wasm_bindgen(js_name = schemaInstruction)]
+pub fn schema_instruction(wrapped: &str) -> Result<String, String> {
+    Ok(wire::schema_instruction(&read("schema", wrapped)?))
+}
+
+/// The name that providers accept for the tool at a position in an agent's list.
+#[wasm_bindgen(js_name = outerToolName)]
+pub fn outer_tool_name(name: &str, position: usize) -> String {
+    wire::outer_tool_name(name, || position)
 }
 
 /// The answer in a reply to a wrapped schema.
@@ -40,11 +53,13 @@ pub fn redact_reply(secrets: &str, reply: &str) -> Result<String, String> {
 /// The name by which a program knows an outside tool.
 #[wasm_bindgen(js_name = toolName)]
 pub fn tool_name(outside: &str) -> String {
-    let name = outside.replace(|c: char| !c.is_ascii_alphanumeric(), "_");
+    let name = outside.replace(|c: char| !is_name(&format!("_{c}")), "_");
     let declares = |name: &str| {
         redexa_core::compile(format!("tool {name}: Str -> Str\nlet main = {name}").as_str().into())
     };
-    if is_name(&name) && declares(&name).is_ok() { name } else { format!("tool_{name}") }
+    // These may be declared, but would hide what a program or a grant means by them.
+    let hides = Builtin::named(&name).is_some() || ["llm", "io", "state", "main"].contains(&&*name);
+    if is_name(&name) && !hides && declares(&name).is_ok() { name } else { format!("tool_{name}") }
 }
 
 #[derive(Deserialize)]

@@ -7,6 +7,7 @@ use redexa_core::diagnostic::{Diagnostic, Located, locate, render};
 use redexa_core::program::Program;
 use redexa_core::run;
 use redexa_core::source::Sources;
+use redexa_core::value::Value;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -65,4 +66,14 @@ pub fn parse<T: DeserializeOwned>(json: &str) -> Result<T, String> {
 /// Reads an argument, and refuses it by `name` if it has the wrong shape.
 pub fn read<T: DeserializeOwned>(name: &str, json: &str) -> Result<T, String> {
     parse(json).map_err(|problem| refuse("usage", format_args!("bad {name}: {problem}")))
+}
+
+/// Reads the values of a program's secrets from a record, which may hold others.
+pub fn read_secrets(json: &str, program: &Program) -> Result<run::Secrets, String> {
+    // The reader's own message would quote the value.
+    let not_text = || refuse("usage", "each secret's value must be a string");
+    let Ok(Value::Record(values)) = parse(json) else { return Err(not_text()) };
+    let own = values.iter().filter(|(name, _)| program.secrets.contains(name));
+    let named = own.map(|(name, value)| Some((name.clone(), value.as_str()?.into())));
+    named.collect::<Option<_>>().ok_or_else(not_text)
 }

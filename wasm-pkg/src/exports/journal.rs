@@ -5,11 +5,11 @@ use std::sync::Arc;
 use redexa_core::cost::Limits;
 use redexa_core::journal::Journal;
 use redexa_core::program::{ActionKind, Program};
-use redexa_core::run::{Answer, Poll, Position, Reply, Resumption, Run, Settings};
+use redexa_core::run::{Answer, Poll, Position, Reply, Resumption, Run, Secrets, Settings};
 use redexa_core::value::{Text, Value};
 use wasm_bindgen::prelude::*;
 
-use super::boundary::{compile, read, refuse, refuse_error};
+use super::boundary::{compile, read, read_secrets, refuse, refuse_error};
 use super::program::read_settings;
 use super::run::{Origin, RunHandle};
 
@@ -19,12 +19,13 @@ pub fn resume(
     text: &str,
     settings: Option<String>,
     answers: &str,
+    secrets: &str,
     now: f64,
 ) -> Result<RunHandle, String> {
     let (journal, program) = open(text)?;
     let Settings { budget, .. } = host_settings(&journal, settings)?;
     let with = Resumption {
-        answers: read_answers(answers)?,
+        answers: read_answers(answers, &read_secrets(secrets, &program)?)?,
         budget: (budget != Limits::default()).then_some(budget),
         now: now as u64,
     };
@@ -107,15 +108,15 @@ fn host_settings(journal: &Journal, json: Option<String>) -> Result<Settings, St
     }
 }
 
-fn read_answers(json: &str) -> Result<Vec<(Text, Answer)>, String> {
+fn read_answers(json: &str, secrets: &Secrets) -> Result<Vec<(Text, Answer)>, String> {
     let Value::Record(answers) = read("answers", json)? else {
         return Err(refuse("usage", "`answers` maps each request's id to its answer"));
     };
     let answer = |(id, given): (&Text, &Value)| {
         let answer = match (given, given.field("result"), given.field("error")) {
             (Value::Bool(granted), ..) => Answer::Approved(*granted),
-            (_, Some(result), None) => Answer::Result(result.clone()),
-            (_, None, Some(Value::Str(message))) => Answer::Failed(message.into()),
+            (_, Some(result), None) => Answer::Result(secrets.redact_value(result)),
+            (_, None, Some(Value::Str(message))) => Answer::Failed(secrets.redact_text(message)),
             _ => {
                 let forms = "true, false, `{ result }` or `{ error: \"why\" }`";
                 return Err(refuse("usage", format_args!("the answer to `{id}` must be {forms}")));
@@ -140,8 +141,12 @@ fn read_reply(
         run.take_events().into_iter().find(|event| event.id == *at).map(|event| event.action);
     let action = program.actions.iter().find(|action| Some(&action.name) == name.as_ref());
     Ok(match action.map(|action| &action.kind) {
-        Some(ActionKind::Model(_)) if json.starts_with('"') => Reply::Text(read("reply", json)?),
-        Some(ActionKind::Model(_)) => Reply::Model(read("reply", json)?),
+        Some(ActionKind::Model(_)) => match read::<Value>("reply", json)? {
+            whole if whole.field("text").or(whole.field("toolCalls")).is_some() => {
+                Reply::Model(read("reply", json)?)
+            }
+            answer => Reply::Text(answer.to_text()),
+        },
         Some(ActionKind::Approve) => Reply::Approved(read("reply", json)?),
         _ => Reply::Value(read("reply", json)?),
     })

@@ -6,7 +6,7 @@ use redexa_core::run::{self, CallKind, Failure, Reply, Run, Secrets, Ticket, Tim
 use redexa_core::value::{Text, Value};
 use wasm_bindgen::prelude::*;
 
-use super::boundary::{parse, read, refuse, refuse_error, write};
+use super::boundary::{parse, read, read_secrets, refuse_error, write};
 use super::crossing::{Crossing, Form};
 use super::inbox;
 
@@ -203,11 +203,7 @@ impl RunHandle {
     /// Takes the values of the program's secrets.
     #[wasm_bindgen(js_name = setSecrets)]
     pub fn set_secrets(&mut self, json: &str) -> Result<(), String> {
-        // The reader's own message would quote the value.
-        let not_text = || refuse("usage", "each secret's value must be a string");
-        let Ok(Value::Record(values)) = parse(json) else { return Err(not_text()) };
-        let named = values.iter().map(|(name, value)| Some((name.clone(), value.as_str()?.into())));
-        self.secrets = named.collect::<Option<_>>().ok_or_else(not_text)?;
+        self.secrets = read_secrets(json, self.program())?;
         self.secrets.cover(self.program()).map_err(refuse_error)
     }
 
