@@ -39,6 +39,25 @@ impl Machine {
         self.allowance = self.allowance.saturating_sub(bytes.try_into().unwrap_or(u32::MAX));
     }
 
+    /// About how many bytes a copy takes for itself, and how many of data it has in reach.
+    pub(crate) fn footprint(&mut self) -> (u64, u64) {
+        // A census leaves its count in the allowance, which a replay must find as it was.
+        let allowance = self.allowance;
+        self.take_census();
+        let held = MAX_HELD - core::mem::replace(&mut self.allowance, allowance);
+        let thread = |(_, it): (_, &Thread)| {
+            let results = it.fork.as_ref().map_or(0, |fork| fork.results.len());
+            BRANCH_BYTES + size_of_val(&*it.frames) + (it.operands.len() + results) * SLOT_BYTES
+        };
+        let (threads, store) = (self.threads.iter().map(thread).sum::<usize>(), self.store());
+        (threads as u64 + u64::from(store.bytes()), held.into())
+    }
+
+    /// The bytes of data that may be made before the next census. It falls as they are.
+    pub(crate) fn allowance(&self) -> u32 {
+        self.allowance
+    }
+
     /// Renews the allowance, unless the run holds too much.
     #[cold]
     pub(super) fn take_census(&mut self) -> Option<Error> {
