@@ -63,6 +63,6 @@ pub fn notice(title: &'static str, reason: &'static str, on_close: Callback<()>)
 
 /// Asks before the user's text is deleted.
 pub fn confirm_deletion(what: &str, on_answer: Callback<bool>) -> Html {
-    let body = html! { <p class="note">{"This browser holds no other copy of it."}</p> };
+    let body = html! { <p class="note">{"This browser holds no other copy."}</p> };
     confirm(format!("Delete {what}?"), "Delete", body, on_answer)
 }
