@@ -24,7 +24,7 @@ test("no effect, memory or agent stands in for the tool that a grant asks for", 
   }
 });
 
-test("a handled action pays no sequel that a grant is owed, and owes none", async () => {
+test("to a grant, a handled action is a sequel only to a handled one", async () => {
   const run = (body) =>
     compile(`tool lock: Str -> Unit\ntool unlock: Str -> Unit\nflow main(x: Str) = ${body}`).run(
       "x",
@@ -35,5 +35,8 @@ test("a handled action pays no sequel that a grant is owed, and owes none", asyn
     );
   const faked = await run("lock(x); handle unlock(x) with { unlock(_) => resume () }");
   assert.equal(faked.error.kind, "unmet");
-  assert.equal((await run("handle lock(x) with { lock(_) => resume () }")).status, "done");
+  const dry = (body) =>
+    run(`handle (${body}) with { lock(_) => resume (), unlock(_) => resume () }`);
+  assert.equal((await dry("lock(x); unlock(x)")).status, "done");
+  assert.equal((await dry("lock(x)")).error.kind, "unmet");
 });

@@ -38,7 +38,7 @@ pub enum Gate {
 #[derive(Clone, Debug, Default)]
 pub struct Monitor {
     watches: Vec<Watch>,
-    /// Whether it keeps the host's grant, to which only a real action owes or pays a sequel.
+    /// Whether it keeps the host's grant.
     is_grant: bool,
 }
 
@@ -49,6 +49,8 @@ struct Watch {
     count: u64,
     /// The sequels that a `followed_by` still waits for.
     owed: u64,
+    /// Those that real actions owe a grant, which no handled action can pay.
+    owed_for_real: u64,
     marks: Vec<Mark>,
 }
 
@@ -93,7 +95,8 @@ impl Monitor {
             |clause: &Clause| !clause.proved || matches!(clause.rule, Rule::FollowedBy(..));
         let watched =
             (0..clauses.len()).filter(|&index| check_proved || is_needed(&clauses[index]));
-        let watch = |clause| Watch { clause, count: 0, owed: 0, marks: Vec::new() };
+        let watch =
+            |clause| Watch { clause, count: 0, owed: 0, owed_for_real: 0, marks: Vec::new() };
         Monitor { watches: watched.map(watch).collect(), is_grant: false }
     }
 
@@ -134,11 +137,17 @@ impl Monitor {
         for watch in &mut self.watches {
             match &clauses[watch.clause].rule {
                 rule @ Rule::AtMost(..) => watch.count += u64::from(request.step(rule).charges),
-                Rule::FollowedBy(..) if self.is_grant && request.handled => {}
                 rule @ Rule::FollowedBy(..) => {
                     // A request is never its own sequel.
                     let Step { charges, credits } = request.step(rule);
-                    watch.owed = watch.owed.saturating_sub(credits.into()) + u64::from(charges);
+                    let is_real = self.is_grant && !request.handled;
+                    if credits && is_real && watch.owed_for_real > 0 {
+                        watch.owed_for_real -= 1;
+                    } else {
+                        watch.owed = watch.owed.saturating_sub(credits.into());
+                    }
+                    let debt = if is_real { &mut watch.owed_for_real } else { &mut watch.owed };
+                    *debt += u64::from(charges);
                 }
                 rule @ Rule::Approved(..) if request.step(rule).charges => {
                     if let Some(index) = watch.mark(request) {
@@ -183,11 +192,17 @@ impl Monitor {
 
     /// Each watched clause, with its matches, sequels owed, guards or approvals: it has one kind.
     pub(crate) fn levels(&self) -> impl Iterator<Item = (usize, u64)> {
-        self.watches.iter().map(|it| (it.clause, it.count + it.owed + it.marks.len() as u64))
+        self.watches
+            .iter()
+            .map(|it| (it.clause, it.count + it.owed + it.owed_for_real + it.marks.len() as u64))
     }
 
     /// The `followed_by` clauses that still wait for a sequel.
     pub fn unmet(&self) -> Vec<usize> {
-        self.watches.iter().filter(|watch| watch.owed > 0).map(|watch| watch.clause).collect()
+        self.watches
+            .iter()
+            .filter(|watch| watch.owed + watch.owed_for_real > 0)
+            .map(|watch| watch.clause)
+            .collect()
     }
 }
