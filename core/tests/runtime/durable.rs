@@ -177,6 +177,25 @@ fn stored_journals_still_open() {
     }
 }
 
+/// A journal holds a config's text, which is imported again. These pin each importer's names and
+/// prompts, and must never be edited either.
+#[test]
+fn stored_journals_of_configs_still_open() {
+    let calls = [
+        ("adk", 3),
+        ("autogen", 8),
+        ("crewai", 3),
+        ("dify", 3),
+        ("lambdagent", 2),
+        ("langchain", 1),
+    ];
+    for (format, calls) in calls {
+        let text = std::fs::read_to_string(format!("../tests/journals/v1-{format}.jsonl")).unwrap();
+        let outcome = Host::resume(&text, Resumption::default()).unwrap().run.outcome();
+        assert_eq!((outcome.error, outcome.cost.calls), (None, calls), "{format}");
+    }
+}
+
 #[test]
 fn a_program_cannot_pass_its_own_failure_off_as_divergence() {
     let source = r#"flow main(kind: Str) -> Str = fail({ kind, message: "" })"#;
