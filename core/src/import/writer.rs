@@ -158,24 +158,26 @@ impl Writer {
         about: &str,
     ) -> String {
         let key = (wanted.to_string(), format!("{signature}\n{about}"));
+        self.once(key, |w| w.tool(wanted, span, signature, about))
+    }
+
+    /// The name of the tool with this key, which is declared at its first use.
+    fn once(&mut self, key: (String, String), declare: impl FnOnce(&mut Self) -> String) -> String {
         if let Some(name) = self.tools.get(&key) {
             return name.clone();
         }
-        let name = self.tool(wanted, span, signature, about);
+        let name = declare(self);
         self.tools.insert(key, name.clone());
         name
     }
 
     /// Declares, once, a tool that stands for something outside the config, and reports it.
     pub fn host_tool(&mut self, wanted: &str, span: Span, signature: &str, about: &str) -> String {
-        let key = (wanted.to_string(), signature.to_string());
-        if let Some(name) = self.tools.get(&key) {
-            return name.clone();
-        }
-        let name = self.tool(wanted, span, signature, about);
-        self.tools.insert(key, name.clone());
-        self.lint("L026", span, format!("the host must supply the tool `{name}`"));
-        name
+        self.once((wanted.to_string(), signature.to_string()), |w| {
+            let name = w.tool(wanted, span, signature, about);
+            w.lint("L026", span, format!("the host must supply the tool `{name}`"));
+            name
+        })
     }
 
     /// Declares an agent whose input holds the values of its prompts' holes.

@@ -253,8 +253,7 @@ impl Machine {
     ) -> Result<(), Error> {
         let thread = &self.threads[id];
         let request = thread.pending()?;
-        let is_approval = Some(request.action) == plan.approve;
-        let purpose = is_approval.then(|| self.awaiting_approval(thread)).flatten();
+        let purpose = self.purpose(plan, thread);
         let argument = plan.program[request.action].as_sent(&request.argument);
         let seen = policy::Request { purpose, ..watched(plan, request, &argument, handled) };
         each_scope(&mut self.scopes, thread, |scope| {
@@ -264,6 +263,13 @@ impl Machine {
             }
         });
         Ok(())
+    }
+
+    /// If a thread's request is an approval, the action that it is for.
+    #[inline]
+    fn purpose(&self, plan: &Plan, thread: &Thread) -> Option<ActionId> {
+        let is_approval = Some(thread.request.as_ref()?.action) == plan.approve;
+        is_approval.then(|| self.awaiting_approval(thread)).flatten()
     }
 
     /// What a call must reserve, if it fits every enclosing budget now. It fails if it never will.
@@ -316,8 +322,7 @@ impl Machine {
             let sent = conversation.map(|conversation| conversation.request.clone());
             self.emit(id, EventKind::Commit, |event, _| event.request = sent);
         }
-        let is_approval = Some(self.threads[id].pending()?.action) == plan.approve;
-        let purpose = is_approval.then(|| self.awaiting_approval(&self.threads[id])).flatten();
+        let purpose = self.purpose(plan, &self.threads[id]);
         let (time, thread) = (self.time(), &mut self.threads[id]);
         let request = thread.pending_mut()?;
         let action = &plan.program[request.action];

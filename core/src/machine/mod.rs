@@ -48,6 +48,7 @@ pub use settings::{Schedule, Settings};
 use slab::Slab;
 pub(crate) use thread::Progress;
 pub(crate) use view::Slot;
+pub(crate) use view::legible;
 pub use view::{Branch, FrameView, State, Step, excerpt};
 
 use self::gate::OpenScope;

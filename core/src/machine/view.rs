@@ -126,23 +126,21 @@ pub(super) fn shorten(text: &str) -> String {
     }
 }
 
-impl Program {
-    /// The start of a piece of source, with the characters that a config wrote as `\u95EE` put back.
-    pub(crate) fn legible(source: &str) -> String {
-        let mut rest = &source[..source.floor_char_boundary(8 * WIDTH)];
-        let mut text = String::new();
-        while let Some(next) = rest.chars().next() {
-            // Outside a string, a backslash starts a function.
-            let escape = unescape(rest).filter(|it| text.contains('"') && !is_unprintable(it.0));
-            let plain = if rest.starts_with("\\\\") { 2 } else { next.len_utf8() };
-            match escape {
-                Some((character, _)) => text.push(character),
-                None => text += &rest[..plain],
-            }
-            rest = &rest[escape.map_or(plain, |it| it.1)..];
+/// The start of a piece of source, with the characters that a config wrote as `\u95EE` put back.
+pub(crate) fn legible(source: &str) -> String {
+    let mut rest = &source[..source.floor_char_boundary(8 * WIDTH)];
+    let mut text = String::new();
+    while let Some(next) = rest.chars().next() {
+        // Outside a string, a backslash starts a function.
+        let escape = unescape(rest).filter(|it| text.contains('"') && !is_unprintable(it.0));
+        let plain = if rest.starts_with("\\\\") { 2 } else { next.len_utf8() };
+        match escape {
+            Some((character, _)) => text.push(character),
+            None => text += &rest[..plain],
         }
-        text
+        rest = &rest[escape.map_or(plain, |it| it.1)..];
     }
+    text
 }
 
 /// The character beyond ASCII whose JSON or YAML escape starts a text, and that escape's length.
@@ -436,7 +434,7 @@ impl Machine {
         let (program, whole) = (self.program(), self.program().span(term));
         let line = |span| {
             let text = program.sources.text(span);
-            Program::legible(text).split_whitespace().collect::<Vec<_>>().join(" ")
+            legible(text).split_whitespace().collect::<Vec<_>>().join(" ")
         };
         let Some(hole) = hole.map(|hole| program.span(hole)) else { return shorten(&line(whole)) };
         let (before, after) =

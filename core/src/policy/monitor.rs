@@ -65,6 +65,11 @@ struct Mark {
 }
 
 impl Watch {
+    /// All the sequels that are still to come.
+    fn debt(&self) -> u64 {
+        self.owed + self.owed_for_real
+    }
+
     /// The mark that lets a request through: of several, the one that the fewest others could use.
     fn mark(&self, request: &Request) -> Option<usize> {
         let action = &request.program[request.action];
@@ -192,17 +197,11 @@ impl Monitor {
 
     /// Each watched clause, with its matches, sequels owed, guards or approvals: it has one kind.
     pub(crate) fn levels(&self) -> impl Iterator<Item = (usize, u64)> {
-        self.watches
-            .iter()
-            .map(|it| (it.clause, it.count + it.owed + it.owed_for_real + it.marks.len() as u64))
+        self.watches.iter().map(|it| (it.clause, it.count + it.debt() + it.marks.len() as u64))
     }
 
     /// The `followed_by` clauses that still wait for a sequel.
     pub fn unmet(&self) -> Vec<usize> {
-        self.watches
-            .iter()
-            .filter(|watch| watch.owed + watch.owed_for_real > 0)
-            .map(|watch| watch.clause)
-            .collect()
+        self.watches.iter().filter(|watch| watch.debt() > 0).map(|watch| watch.clause).collect()
     }
 }

@@ -21,7 +21,7 @@ pub fn case(program: &Program, pattern: &Pattern) -> String {
 
 /// The start of a text, on one line and with no control characters.
 pub fn clip(text: &str) -> String {
-    let text = Program::legible(text);
+    let text = crate::machine::legible(text);
     let words = text.split(|c: char| c.is_whitespace() || c.is_control());
     let words = words.filter(|word| !word.is_empty());
     let mut characters = words.flat_map(|word| [' '].into_iter().chain(word.chars())).skip(1);

@@ -20,7 +20,7 @@ pub fn masked(text: &str, key: &str) -> String {
 }
 
 /// Whether a text has a long word with letters and digits that starts as OpenAI's and Anthropic's
-/// keys do, or follows a name such as `api_key`. A config that does not parse can't be masked.
+/// keys do, or follows a name such as `api_key`. Only a config is masked, so other text is searched.
 pub(crate) fn looks_keyed(text: &str) -> bool {
     let words = text.split(|c: char| !c.is_ascii_alphanumeric() && !"-_".contains(c));
     let words = words.filter(|word| !word.is_empty());
